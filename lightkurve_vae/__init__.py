@@ -1,0 +1,71 @@
+"""Judge transit signals in Kepler, K2 and TESS light curves.
+
+Importing this package adds ``fold_global``, ``fold_local``, ``transit_likeness``,
+``to_vae_embedding``, ``fit_transit``, ``vet`` and ``find_ephemeris`` to lightkurve's light curves.
+"""
+
+from importlib import import_module
+from typing import Any
+
+from . import accessors
+from .api import (
+    find_ephemeris,
+    fit_transit,
+    fold_global,
+    fold_local,
+    load_model,
+    to_vae_embedding,
+    transit_likeness,
+    vet,
+)
+from .inputs.ephemeris import Ephemeris
+from .lpp.likeness import TransitLikeness
+from .lpp.map import LPPMap
+from .lpp.recipe import LPPRecipe
+from .vae.autoencoder import Autoencoder
+from .vae.embedding import Embedding
+
+__version__ = "0.1.0"
+
+# These bring in scikit-learn, batman or joblib, so they are imported on first use.
+_LAZY = {
+    "Completeness": "transit.completeness",
+    "LocalityPreservingProjection": "lpp.projection",
+    "Report": "vetting.report",
+    "TransitFit": "transit.result",
+    "inject_and_recover": "transit.completeness",
+    "read": "inputs.files",
+    "simulate": "transit.simulate",
+    "train": "train_api",
+    "vet_catalog": "catalog.run",
+}
+__all__ = [
+    "Autoencoder",
+    "Embedding",
+    "Ephemeris",
+    "LPPMap",
+    "LPPRecipe",
+    "TransitLikeness",
+    "find_ephemeris",
+    "fit_transit",
+    "fold_global",
+    "fold_local",
+    "load_model",
+    "to_vae_embedding",
+    "transit_likeness",
+    "vet",
+    *_LAZY,
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_LAZY[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)
+
+
+accessors.attach()

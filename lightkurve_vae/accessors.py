@@ -1,0 +1,21 @@
+"""Attaches the public functions to lightkurve's classes as plain methods."""
+
+from lightkurve import LightCurve, LightCurveCollection
+
+from . import api
+
+METHODS = (
+    api.fold_global,
+    api.fold_local,
+    api.transit_likeness,
+    api.to_vae_embedding,
+    api.fit_transit,
+    api.vet,
+    api.find_ephemeris,
+)
+
+
+def attach() -> None:
+    for owner in (LightCurve, LightCurveCollection):
+        for function in METHODS:
+            setattr(owner, function.__name__, function)

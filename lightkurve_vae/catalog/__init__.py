@@ -1,0 +1,1 @@
+"""Many signals at once: lists, workers and result tables."""

@@ -1,0 +1,53 @@
+"""The table of results, and writing it."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from astropy.table import MaskedColumn, Table
+
+from ..files import replacing, require_folder_for
+from .entries import Row
+
+FORMATS = {".ecsv": "ascii.ecsv", ".csv": "ascii.csv", ".fits": "fits", ".parquet": "parquet"}
+_UNITS = {"period": "d", "duration_hours": "h", "fit_duration_hours": "h"}
+_BLANKS = {float: np.nan, int: -1, bool: False, str: ""}
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def checked_output(path: str | Path) -> Path:
+    suffix = Path(path).suffix.lower()
+    if suffix not in FORMATS:
+        raise ValueError(f"The output's name must end in one of {list(FORMATS)}, unlike {path}.")
+    if suffix == ".parquet" and not find_spec("pyarrow"):
+        raise ValueError("Parquet output needs pyarrow: pip install pyarrow.")
+    return require_folder_for(path)
+
+
+def as_table(rows: list[Row], columns: dict[str, type], meta: dict[str, Any]) -> Table:
+    """A number that a row lacks is masked. Text is empty."""
+    table = Table(meta=meta)
+    for name, kind in columns.items():
+        cells = [row.get(name) for row in rows]
+        values = np.array([_BLANKS[kind] if cell is None else cell for cell in cells], dtype=kind)
+        missing = [cell is None for cell in cells]
+        table[name] = (
+            MaskedColumn(values, mask=missing) if kind is not str and any(missing) else values
+        )
+        table[name].unit = _UNITS.get(name)
+    return table
+
+
+def write(table: Table, path: Path) -> None:
+    suffix, table = path.suffix.lower(), table.copy(copy_data=False)
+    for name in [name for name in table.colnames if table[name].dtype.kind == "U"]:
+        cells = [" ".join(cell.splitlines()) for cell in table[name]]
+        if suffix == ".csv":
+            # A spreadsheet would run such a cell as a formula.
+            cells = ["'" * cell.lstrip(" ").startswith(_FORMULA_STARTS) + cell for cell in cells]
+        elif suffix == ".fits":
+            cells = [cell.encode("ascii", "backslashreplace").decode() for cell in cells]
+        table[name] = cells
+    with replacing(path) as scratch:
+        table.write(scratch, format=FORMATS[suffix], overwrite=True)

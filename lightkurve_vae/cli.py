@@ -1,0 +1,183 @@
+"""The ``lightkurve-vae`` command."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import astropy.units as u
+
+import lightkurve_vae as lkv
+
+from .vae.autoencoder import KINDS
+from .views.detrend import DETRENDERS
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    options = vars(_parser().parse_args(argv))
+    command = options.pop("command")
+    if options.get("detrend") == "none":
+        options["detrend"] = None
+    try:
+        return command(**options) or 0
+    except (ValueError, OSError, ModuleNotFoundError) as error:
+        print(f"lightkurve-vae: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("lightkurve-vae: interrupted.", file=sys.stderr)
+        return 130
+
+
+def _demo(output: Path = Path("lightkurve-vae-demo")) -> None:
+    stars = {
+        "planet": lkv.simulate("tess", period=3.5, depth=0.003, seed=1),
+        "spots": lkv.simulate(
+            "tess", period=1.3, depth=0, variability=0.004, rotation_period=1.3, seed=2
+        ),
+    }
+    output.mkdir(parents=True, exist_ok=True)
+    for name, lc in stars.items():
+        lc.meta["LABEL"] = f"Simulated star with {'a planet' if name == 'planet' else name}"
+        first_turn = lc[lc.time.value < lc.time.value[0] + 1.3]
+        minimum = (1.3, first_turn.time[first_turn.flux.argmin()], 5 * u.hour)
+        report = lc.vet(lc.ephemeris) if name == "planet" else lc.vet(*minimum)
+        _show(report, output / f"{name}.png")
+
+
+def _vet(
+    files: list[Path], output: Path | None = None, time_format: str | None = None, **options: Any
+) -> None:
+    from lightkurve import LightCurveCollection
+
+    from .vetting.report import checked_report_path
+
+    if output:
+        checked_report_path(output)
+    if "duration" in options:
+        options["duration"] *= u.hour
+    options["exclude"] = [
+        (period, epoch, hours * u.hour) for period, epoch, hours in options.get("exclude", [])
+    ]
+    curves = [
+        lkv.read(path, time_format=time_format, flux_unit=options.get("flux_unit"))
+        for path in files
+    ]
+    _show(lkv.vet(LightCurveCollection(curves), **options), output)
+
+
+def _show(report: Any, output: Path | None) -> None:
+    print(report.to_text())
+    if output:
+        report.save(output)
+        print(f"\nSaved {output}\n")
+
+
+def _catalog(signals: Path, output: Path, **options: Any) -> int:
+    table = lkv.vet_catalog(signals, output, **options)
+    failed = table[table["error"] != ""]
+    print(f"Saved {output}: {len(table)} signals, of which {len(failed)} failed.")
+    for row in failed[:5]:
+        print(f"  {row['name'] or row['file']}: {row['error']}")
+    return int(len(failed) == len(table))
+
+
+def _train(signals: Path, output: Path, **options: Any) -> None:
+    model = lkv.train(signals, output, **options)
+    print(
+        f"Saved {output}: {model.label}, validation loss {model.recipe['history'][-1]['validation']:.3f}."
+    )
+
+
+def _evaluate(**options: Any) -> None:
+    from .evaluation.run import evaluate
+
+    evaluate(**options)
+
+
+def _rebuild(**options: Any) -> None:
+    from .training.bundled import rebuild
+
+    rebuild(**options)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="lightkurve-vae", description="Judge transit signals.")
+    parser.add_argument("--version", action="version", version=lkv.__version__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(function: Any, summary: str) -> Any:
+        # An option that is not given is not passed, so the library's defaults are the only ones.
+        sub = commands.add_parser(
+            function.__name__[1:],
+            help=summary,
+            description=summary,
+            argument_default=argparse.SUPPRESS,
+        )
+        sub.set_defaults(command=function)
+        return sub.add_argument
+
+    demo = command(_demo, "Vet a simulated planet and a spotted star.")
+    demo("-o", "--output", type=Path, help="folder for the plots (default: lightkurve-vae-demo)")
+
+    vet = command(_vet, "Report on one star.")
+    vet("files", nargs="+", type=Path, metavar="FILE", help="FITS or text light curves of the star")
+    vet("--period", type=float, help="in days; without it, a search finds the signal")
+    vet("--epoch-time", "--epoch", type=float, help="a full BJD, or in the file's own time format")
+    vet(
+        "--duration-hours",
+        dest="duration",
+        type=float,
+        metavar="HOURS",
+        help="estimated if left out",
+    )
+    vet(
+        "--exclude",
+        nargs=3,
+        type=float,
+        action="append",
+        metavar=("PERIOD", "EPOCH", "HOURS"),
+        help="another signal of the star",
+    )
+    vet("--time-format", help="of a text file: bkjd, btjd, mjd or jd")
+    vet("--flux-unit", help="of a text file: relative, e-/s, mag, ppm, ppt or percent")
+    vet("-o", "--output", type=Path, help="save the report as .png, .pdf or .html")
+
+    catalog = command(_catalog, "Vet a list of signals. Repeat the command to resume.")
+    train = command(
+        _train, "Train an auto-encoder on a list of signals. Repeat the command to resume."
+    )
+    for add, output in ((catalog, ".ecsv, .csv, .fits or .parquet"), (train, "the model file")):
+        add(
+            "signals",
+            type=Path,
+            metavar="SIGNALS.csv",
+            help="file, period, epoch_time and duration_hours; or a KOI, TCE or TOI table",
+        )
+        add("-o", "--output", type=Path, required=True, help=output)
+        add("--folder", type=Path, help="where the light curves are (default: beside the list)")
+        add("-q", "--quiet", dest="progress", action="store_false", help="no progress bar")
+    catalog("--results", nargs="+", help="any of likeness, probabilities, embedding, fit and view")
+    catalog("-j", "--jobs", dest="n_jobs", type=int, help="workers; -1 for all cores")
+    for add in (vet, catalog):
+        add("--prior", type=float, nargs="+", help="of a transit and, if it differs, of a planet")
+        add("--lpp-map", help="a bundled map's name, or a file")
+    for add in (vet, catalog, train):
+        add("--model", help=f"{', '.join(KINDS)}, or a file")
+        add("--detrend", choices=[str(name).lower() for name in DETRENDERS])
+    for name in ("bins", "latent", "epochs", "seed"):
+        train(f"--{name}", type=int)
+    train("--schedule", choices=["fast", "paper"])
+    train("--no-time-channel", dest="time_channel", action="store_false")
+    train("--fine-tune", action="store_true", help="start from the weights of --model")
+    train("--select", action="store_true", help="apply the paper's data selection")
+    train("--device", help="a torch device (default: a GPU where there is one)")
+
+    evaluate = command(_evaluate, "Measure the bundled models against both papers.")
+    rebuild = command(_rebuild, "Make the bundled models again.")
+    for add in (evaluate, rebuild):
+        add("data", type=Path, metavar="DATA", help="the data folder")
+        add("-o", "--output", type=Path, required=True, help="a folder")
+        add("--only", nargs="+", metavar="NAME", help="only these parts or models")
+    rebuild("--seed", type=int)
+    return parser

@@ -1,0 +1,1 @@
+"""Measuring the models against the papers. Needs the ``train`` extra."""

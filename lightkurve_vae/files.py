@@ -1,0 +1,28 @@
+"""Writing a file so that a failure leaves the old one whole."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def replacing(path: str | Path) -> Iterator[Path]:
+    """A scratch path that takes the place of ``path`` once the block has finished."""
+    target = Path(path)
+    scratch = target.with_name(f".{target.stem}.{os.getpid()}.part{target.suffix}")
+    try:
+        yield scratch
+        with scratch.open("r+b") as written:
+            os.fsync(written.fileno())
+        scratch.replace(target)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def require_folder_for(path: str | Path) -> Path:
+    """Refuse, before any long work, a path that could not be written afterwards."""
+    target = Path(path)
+    if target.is_dir() or not target.parent.is_dir():
+        raise ValueError(f"Cannot write {target}: it must name a file in a folder that exists.")
+    return target

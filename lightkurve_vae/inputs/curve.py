@@ -1,0 +1,199 @@
+"""Light curves, collections, time series and folds become one sorted, finite `Curve`."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import astropy.units as u
+import numpy as np
+from astropy.table import Table
+from astropy.time import Time, TimeDelta
+from lightkurve import LightCurveCollection
+
+from ..arrays import Bools, Floats, median, thin, wrap
+from .clock import Clock, common_clock
+from .flux import relative_flux
+from .quantities import as_days, positive_days, short_days, unmasked
+
+MAX_POINTS = 50_000_000
+MIN_POINTS = 20
+_KEPT_META = ("TARGETID", "LABEL", "OBJECT", "MISSION", "RA", "DEC")
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """Relative flux at strictly increasing times.
+
+    Attributes
+    ----------
+    exposure, given_exposure : float or None
+        In days, as the file states it and as the user does.
+    folded_at : (float, float or None) or None
+        The period and epoch that a folded input brought with it.
+    bin_width : float
+        In days, for a binned fold. Its times are then one period around its epoch.
+    coverage : float
+        The share of its period that a binned fold spans.
+    """
+
+    time: Floats
+    flux: Floats
+    clock: Clock
+    meta: dict[str, Any]
+    exposure: float | None = None
+    given_exposure: float | None = None
+    folded_at: tuple[float, float | None] | None = None
+    stated_duration: float | None = None
+    bin_width: float = 0.0
+    coverage: float = 1.0
+
+    @property
+    def name(self) -> str:
+        meta = self.meta
+        return str(meta.get("LABEL") or meta.get("OBJECT") or meta.get("TARGETID") or "")
+
+    @property
+    def cadence(self) -> float:
+        return median(thin(np.diff(self.time)))
+
+    @property
+    def span(self) -> float:
+        return float(self.time[-1] - self.time[0])
+
+    def select(self, keep: Bools) -> "Curve":
+        return replace(self, time=self.time[keep], flux=self.flux[keep])
+
+
+def read_curve(data: Any, *, flux_unit: Any = None, exposure_time: Any = None) -> Curve:
+    """Clean whatever a user passed as a light curve. The caller's object is left as it is."""
+    members = list(data) if isinstance(data, LightCurveCollection) else [data]
+    for member in members:
+        if not isinstance(member, Table):
+            raise ValueError(
+                "Expected a LightCurve, a LightCurveCollection or a TimeSeries, "
+                f"not {type(member).__name__}."
+            )
+    if (rows := sum(map(len, members))) > MAX_POINTS:
+        raise ValueError(f"The light curve has {rows:,} points; the limit is {MAX_POINTS:,}.")
+    if rows == 0:
+        raise ValueError("The light curve is empty.")
+    parts = [part for member in members if len(member) and (part := _read(member, flux_unit))]
+    if not parts:
+        raise ValueError(f"All {rows:,} points are NaN, infinite or masked, in time or in flux.")
+    curve = _in_order(parts[0] if len(parts) == 1 else _join(parts))
+    if len(curve.time) < MIN_POINTS:
+        raise ValueError(
+            f"The light curve has too few usable points: {len(curve.time)}, "
+            f"where at least {MIN_POINTS} are needed."
+        )
+    if curve.flux.min() == curve.flux.max():
+        raise ValueError("The flux is constant, so there is no signal to measure.")
+    if exposure_time is not None:
+        curve = replace(curve, given_exposure=short_days(exposure_time, "exposure_time"))
+    return curve
+
+
+def _read(table: Table, flux_unit: Any) -> Curve | None:
+    for name in ("flux", "time"):
+        if name not in table.colnames:
+            raise ValueError(f"The table has no '{name}' column. It has: {table.colnames}.")
+    if np.ndim(table["flux"]) != 1 or table["flux"].dtype.kind not in "fiu":
+        raise ValueError("The 'flux' column must hold one number per row.")
+    meta = table.meta
+    folded: dict[str, Any] = {}
+    if isinstance(table["time"], Time):
+        clock, time = Clock.read(table["time"], meta)
+    elif meta.get("PERIOD") is not None:
+        clock, time, folded = _unfold(table)
+    else:
+        raise ValueError(
+            "The 'time' column is not an astropy Time, and meta has no PERIOD to make it a phase. "
+            "Pass the light curve as a lightkurve.LightCurve."
+        )
+    flux = unmasked(table["flux"])
+    usable = np.isfinite(time) & np.isfinite(flux)
+    if not usable.any():
+        return None
+    if not usable.all():
+        time, flux = time[usable], flux[usable]
+    if np.abs(flux).max() > 1e100 or np.abs(time).max() > 1e7:
+        raise ValueError("The light curve holds impossibly large times or fluxes. Mask them.")
+    with np.errstate(over="ignore"):
+        flux = relative_flux(flux, getattr(table["flux"], "unit", None), flux_unit)
+    # Binning in time leaves the old exposure in the header.
+    rebinned = "time_bin_size" in table.colnames and not folded
+    exposure = meta.get("TIMEDEL")
+    usable_exposure = isinstance(exposure, float | np.floating) and 0 < exposure <= 1
+    curve = Curve(
+        time,
+        flux,
+        clock,
+        meta={key: meta[key] for key in _KEPT_META if meta.get(key) is not None},
+        exposure=float(exposure) if usable_exposure and not rebinned else None,
+        **folded,
+    )
+    plausible = np.abs(flux) < 1e12
+    return curve if plausible.all() else curve.select(plausible)
+
+
+def _unfold(fold: Table) -> tuple[Clock, Floats, dict[str, Any]]:
+    meta = fold.meta
+    period = positive_days(meta["PERIOD"], "The fold's period")
+    column, epoch_time = fold["time"], meta.get("EPOCH_TIME")
+    in_days = period if meta.get("NORMALIZE_PHASE") else 1.0
+    if isinstance(column, TimeDelta):
+        phase = (unmasked(column.jd1) + unmasked(column.jd2)) * in_days
+    else:
+        phase = unmasked(column) * in_days
+    binned = "time_bin_size" in fold.colnames or "time_original" not in fold.colnames
+    fields: dict[str, Any] = {}
+    if meta.get("DURATION") is not None:
+        fields["stated_duration"] = positive_days(meta["DURATION"], "The fold's duration")
+    if not binned:
+        clock, time = Clock.read(fold["time_original"], meta)
+        epoch = None if epoch_time is None else clock.days(epoch_time, from_curve=True)
+        return clock, time, fields | {"folded_at": (period, epoch)}
+    if epoch_time is None:
+        raise ValueError(
+            "This binned fold has no epoch, so the transit could be at any phase. "
+            "Pass the light curve itself, or fold it with epoch_time=."
+        )
+    clock, epochs = Clock.read(epoch_time.reshape(1), meta)
+    shift = u.Quantity(meta.get("EPOCH_PHASE", 0.0))
+    shift_days = shift.value * in_days if shift.unit == u.one else as_days(shift, "EPOCH_PHASE")
+    steps = np.diff(np.unique(phase[np.isfinite(phase)]))
+    fields["bin_width"] = median(steps) if len(steps) else period
+    fields["coverage"] = (steps.sum() + fields["bin_width"]) / period
+    fields["folded_at"] = (period, float(epochs[0]))
+    return clock, epochs[0] + wrap(phase - shift_days, period), fields
+
+
+def _join(parts: list[Curve]) -> Curve:
+    if any(part.folded_at for part in parts):
+        raise ValueError("A collection must hold light curves, not folds.")
+    names = {(part.meta.get("MISSION"), part.meta.get("TARGETID")) for part in parts}
+    stars = [name for name in names if None not in name]
+    if len(stars) > len({mission for mission, _ in stars}):
+        raise ValueError(
+            f"The collection holds several stars ({', '.join(sorted(str(s) for _, s in stars))}). "
+            "Pass one star's light curves, or use vet_catalog."
+        )
+    exposures = {part.exposure for part in parts}
+    return Curve(
+        np.concatenate([part.time for part in parts]),
+        np.concatenate([part.flux for part in parts]),
+        common_clock([part.clock for part in parts]),
+        parts[0].meta,
+        exposures.pop() if len(exposures) == 1 else None,
+    )
+
+
+def _in_order(curve: Curve) -> Curve:
+    """Sort by time, and average the rows that share one."""
+    time, flux = curve.time, curve.flux
+    if (np.diff(time) > 1e-8).all():
+        return curve
+    order = np.argsort(time)
+    time, flux = time[order], flux[order]
+    first = np.flatnonzero(np.diff(time, prepend=-np.inf) > 1e-8)
+    flux = np.add.reduceat(flux, first) / np.diff(first, append=len(time))
+    return replace(curve, time=time[first], flux=flux)

@@ -1,0 +1,163 @@
+"""Light curves from FITS files, by lightkurve, and from text files."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import lightkurve as lk
+import numpy as np
+from astropy.time import Time
+
+from ..arrays import Floats
+from .clock import LEAST_FULL_JD, ZEROS
+from .flux import parse_unit
+from .text import Line, Sheet, column_key, read_sheet
+
+FITS_SUFFIXES = (".fits", ".fit", ".fits.gz")
+TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".ecsv")
+# For each column, the names to look for in order of preference, and words that rule one out.
+_TIME = (
+    (r"time|t|t_raw", r"(.*_)?(b[kt]?jd|tjd|mjd|hjd|jd|time)(_.*)?"),
+    r"fold|phase|corr|err|bin_s",
+)
+_FLUX = (
+    (
+        r"flux|f",
+        r".*(pdc|kspsap|det|cor).*flux.*|flux_?(cor|pdc|det).*|fcor|pdcsap",
+        r".*flux.*|counts|brightness",
+        r"(.*_)?[a-z]?mag(nitude)?s?(_.*)?",
+    ),
+    r"err|unc|sig|bkg|background|model|trend$|^e_",
+)
+_TIME_HINTS = {"bkjd": "bkjd|2454833", "btjd": "tjd|2457000", "mjd": "mjd|2400000_5"}
+_FLUX_HINTS = {"mag": "mag", "ppm": "ppm", "ppt": "ppt", "percent": "percent"}
+_MAGNITUDES = (2.0, 25.0)
+
+
+def read(
+    path: str | Path, *, time_format: str | None = None, flux_unit: Any = None
+) -> lk.LightCurve:
+    """Read a light curve from a FITS file or from CSV, TSV or whitespace columns.
+
+    Parameters
+    ----------
+    path : str or Path
+    time_format : {"bkjd", "btjd", "mjd", "jd"}, optional
+        For a text file whose times are not full BJD and whose header does not say what they are.
+    flux_unit : str, optional
+        For a text file whose header does not say: "relative", "e-/s", "mag", "ppm", "ppt" or
+        "percent".
+
+    Returns
+    -------
+    lightkurve.LightCurve
+    """
+    path = Path(path).expanduser()
+    if not path.is_file():
+        raise ValueError(f"There is no file {path}.")
+    if time_format is not None and time_format.lower() not in ZEROS:
+        raise ValueError(f"time_format must be one of {list(ZEROS)}, not {time_format!r}.")
+    if not path.name.lower().endswith(FITS_SUFFIXES):
+        return _read_text(path, time_format and time_format.lower(), flux_unit)
+    try:
+        return lk.read(str(path))
+    except (lk.LightkurveError, OSError) as error:
+        reason = " ".join(str(error.__cause__ or error).split())
+        raise ValueError(f"lightkurve cannot read {path}: {reason}") from error
+
+
+def _read_text(path: Path, time_format: str | None, flux_unit: Any) -> lk.LightCurve:
+    sheet = read_sheet(path)
+    start = next((i for i, line in enumerate(sheet.lines) if _is_data(sheet, line)), None)
+    if start is None:
+        raise ValueError(f"{path} has no row with two numbers, so it is not a light curve.")
+    rows = [line for line in sheet.lines[start:] if not line.is_comment]
+    header = _header(path, sheet.lines[:start], rows[0])
+    if header:
+        # Files that were joined end to end repeat their header.
+        rows = [line for line in rows if line.cells[-len(header) :] != header[-len(line.cells) :]]
+        names = [column_key(name) for name in header]
+        columns = [_find(names, *patterns) for patterns in (_TIME, _FLUX)]
+    else:
+        first = _column(path, sheet, rows, 0)
+        has_index = len(rows[0].cells) > 2 and first[0] in (0, 1) and np.all(np.diff(first) == 1)
+        names, columns = [""] * 3, [int(has_index), int(has_index) + 1]
+    time, flux = (_column(path, sheet, rows, column) for column in columns)
+    known = np.isfinite(time) & np.isfinite(flux)
+    if not known.any():
+        raise ValueError(f"{path} has no row with both a time and a flux.")
+    time, flux = time[known], flux[known]
+
+    flux_unit = flux_unit or _hint(names[columns[1]], _FLUX_HINTS)
+    level = np.median(flux)
+    if not header and not flux_unit and (_MAGNITUDES[0] < level < _MAGNITUDES[1] or level < 0.5):
+        raise ValueError(
+            f"{path} has no header, and its values (around {level:.3g}) could be magnitudes or "
+            "fluxes. Give flux_unit, such as 'mag' or 'relative'."
+        )
+    time_format = time_format or _hint(names[columns[0]], _TIME_HINTS) or "jd"
+    if np.median(time) > LEAST_FULL_JD and time_format == "mjd":
+        time_format = "jd"
+    return lk.LightCurve(
+        time=Time(time, format=time_format, scale="tdb"),
+        flux=flux * parse_unit(flux_unit or ""),
+        meta={"LABEL": path.stem},
+    )
+
+
+def _is_data(sheet: Sheet, line: Line) -> bool:
+    numbers = 0
+    for cell in () if line.is_comment else line.cells:
+        try:
+            numbers += np.isfinite(sheet.number(cell))
+        except ValueError:
+            numbers -= 0.5 if sheet.separator == " " else 0
+    return numbers >= 2
+
+
+def _header(path: Path, before: list[Line], first_row: Line) -> list[str] | None:
+    """The last line above the data that names a time and a flux."""
+    for line in reversed(before):
+        names = [column_key(cell) for cell in line.cells]
+        if _find(names, *_TIME) >= 0 and _find(names, *_FLUX) >= 0:
+            extra = len(first_row.cells) - len(names)
+            if extra < 0 and any(names[extra:]):
+                continue
+            # R and pandas may write an index column without naming it.
+            return [""] * (extra == 1 and first_row.cells[0] in ("0", "1")) + line.cells
+    titles = [
+        line
+        for line in before
+        if not line.is_comment and any(re.search("[a-zA-Z]", c) for c in line.cells)
+    ]
+    if titles and sum(map(bool, titles[-1].cells)) == sum(map(bool, first_row.cells)):
+        raise ValueError(
+            f"{path} needs a time column and a flux or mag column. It has: {titles[-1].cells}."
+        )
+    return None
+
+
+def _find(names: list[str], wanted: tuple[str, ...], unwanted: str) -> int:
+    for pattern in wanted:
+        for index, name in enumerate(names):
+            if re.fullmatch(pattern, name) and not re.search(unwanted, name):
+                return index
+    return -1
+
+
+def _hint(name: str, hints: dict[str, str]) -> str | None:
+    return next((meaning for meaning, pattern in hints.items() if re.search(pattern, name)), None)
+
+
+def _column(path: Path, sheet: Sheet, rows: list[Line], column: int) -> Floats:
+    values = np.full(len(rows), np.nan)
+    for index, line in enumerate(rows):
+        try:
+            if column < len(line.cells):
+                values[index] = sheet.number(line.cells[column])
+        except ValueError:
+            raise ValueError(
+                f"Line {line.number} of {path} has {line.cells[column]!r} where a number should be. "
+                "Correct it, or start the line with #."
+            ) from None
+    return values

@@ -1,0 +1,1 @@
+"""The Locality Preserving Projections metric of Thompson et al. (2015)."""

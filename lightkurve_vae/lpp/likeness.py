@@ -1,0 +1,103 @@
+"""The result of ``transit_likeness``."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..arrays import Floats
+from ..result import Result
+from ..views.cautions import range_cautions, view_cautions
+from ..views.fold import Fold
+from .map import LPPMap, place
+from .view import LPPView, lpp_view
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TransitLikeness(Result):
+    """How much a signal is shaped like the known transits.
+
+    Attributes
+    ----------
+    lpp : float
+        The LPP metric, a distance: lower is more transit-like.
+    threshold : float
+    is_transit_like : bool
+        True if there is a dip and ``lpp`` is at most ``threshold``. Eclipsing binaries pass too.
+    percentile : float
+        The share of the reference transits that score lower, from 0 to 100.
+    normalized : float or None
+        ``lpp`` over that of reference transits of like period and S/N, as in DR25. It does not
+        decide ``is_transit_like``. None for NASA's map, which does not record them.
+    snr : float
+    model : str
+        The map's name and hash.
+    """
+
+    lpp: float
+    threshold: float
+    is_transit_like: bool
+    percentile: float
+    normalized: float | None
+    snr: float
+    model: str
+    detrend: str | None
+    view: LPPView
+    reference_scores: Floats
+
+    @classmethod
+    def of(cls, fold: Fold, lpp_map: LPPMap) -> "TransitLikeness":
+        signal = fold.signal
+        fold.require("the LPP metric", resolution=signal.duration / 3)
+        view = lpp_view(fold, lpp_map.recipe)
+        lpp = float(lpp_map.score(view.flux[None])[0])
+        threshold = lpp_map.threshold_for(fold.detrender)
+        warnings = fold.warnings + view_cautions(signal, ~view.empty, 0.0)
+        warnings += range_cautions(f"the map '{lpp_map.name}'", lpp_map.ranges, signal, fold.dips)
+        if fold.dips.present and not view.has_dip:
+            warnings += ("No dip at this epoch in the binned view.",)
+        return cls(
+            signal.ephemeris,
+            warnings,
+            signal.curve.name,
+            lpp,
+            threshold,
+            fold.dips.present and view.has_dip and lpp <= threshold,
+            float(100 * np.mean(lpp_map.reference_scores < lpp)),
+            lpp_map.normalize(lpp, place(fold)),
+            fold.dips.snr,
+            lpp_map.label,
+            fold.detrender,
+            view,
+            lpp_map.reference_scores,
+        )
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """The binned view that was scored."""
+        from ..plots.results import plot_likeness
+
+        return plot_likeness(self, ax)
+
+    def plot_score(self, ax: "Axes | None" = None) -> "Axes":
+        """The score among those of the reference transits."""
+        from ..plots.results import plot_score
+
+        return plot_score(self, ax)
+
+    @property
+    def _verdict(self) -> str:
+        return "transit-like" if self.is_transit_like else "not transit-like"
+
+    def _summary(self) -> str:
+        return f"{self._verdict}, lpp={self.lpp:.3g} (threshold {self.threshold:.3g}), {self.model}"
+
+    def _rows(self) -> dict[str, str]:
+        return {
+            "Shape": self._verdict,
+            "LPP (lower is better)": f"{self.lpp:.3g}, threshold {self.threshold:.3g}",
+            "Known transits that score lower": f"{self.percentile:.0f}%",
+            "Map": self.model,
+        }

@@ -1,0 +1,87 @@
+"""Plots of a latent space."""
+
+from typing import TYPE_CHECKING
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ..views.features import CLOSE_GRID
+from .style import ACCENT, FIT, LEGEND, axes_or_new, ppm
+
+if TYPE_CHECKING:
+    from ..vae.autoencoder import Autoencoder
+    from ..vae.embedding import Embedding
+
+
+def plot_place(embedding: "Embedding", ax: Axes | None) -> Axes:
+    ax, reference = axes_or_new(ax), embedding.network.reference
+    centre = reference.mu.mean(0)
+    planets = reference.disposition == "CONFIRMED"
+    impostors = np.isin(reference.disposition, ["FALSE POSITIVE", "ECLIPSING BINARY"])
+    axes = np.linalg.svd(reference.mu - centre, full_matrices=False)[2][:2]
+    axes = np.vstack([axes, np.zeros((2 - len(axes), len(centre)))])
+    points = (reference.mu - centre) @ axes.T
+    groups = {
+        "other": (~planets & ~impostors, "0.7"),
+        "false positive": (impostors, FIT),
+        "planet": (planets, ACCENT),
+    }
+    for label, (keep, color) in groups.items():
+        if keep.any():
+            ax.scatter(
+                *points[keep].T, s=4, lw=0, color=color, alpha=0.5, label=label, rasterized=True
+            )
+    ax.scatter(
+        *(embedding.mu - centre) @ axes.T,
+        marker="*",
+        s=220,
+        color="gold",
+        ec="k",
+        label="this signal",
+    )
+    title = f"Latent space (odder than {embedding.anomaly:.0f}%)"
+    ax.set(xlabel="First principal axis", ylabel="Second principal axis", title=title)
+    legend = ax.legend(loc="upper center", ncols=2, columnspacing=0.5, handletextpad=0.1, **LEGEND)
+    for handle in legend.legend_handles:
+        handle.set(sizes=[40], alpha=1)  # type: ignore[union-attr]
+    ax.set_ylim(top=ax.get_ylim()[1] + 0.25 * np.ptp(ax.get_ylim()))
+    return ax
+
+
+def plot_traversals(network: "Autoencoder") -> Figure:
+    reference, meaning = network.reference, network.describe_latents()
+    clear = reference.typical()
+    clear = clear[np.argsort(reference.snr[clear])[len(clear) * 2 // 3 :]]
+    distance = np.linalg.norm(reference.mu[clear] - np.median(reference.mu[clear], axis=0), axis=1)
+    typical = clear[np.argmin(distance)]
+    rows = -(-network.latent // 4)
+    figure, axes = plt.subplots(
+        rows, 4, figsize=(12, 2.2 * rows), sharex=True, squeeze=False, layout="constrained"
+    )
+    for ax, row in zip(axes.flat, meaning, strict=False):
+        for shift, color in zip((-1.5, 0, 1.5), ("#0072B2", "0.4", FIT), strict=True):
+            z = reference.mu[typical].astype(float)
+            z[row["dimension"]] += shift * reference.mu[:, row["dimension"]].std()
+            if network.kind == "multiview":
+                x, y = CLOSE_GRID, network.close_reconstruction(z)
+            else:
+                x = (np.arange(network.bins) + 0.5) / network.bins - 0.5
+                y = ppm(
+                    network.reconstruct(
+                        z, reference.period[typical], None, reference.scale[typical]
+                    )
+                )
+                ax.set_xlim(-0.1, 0.1)
+            ax.plot(x, y, color=color, lw=1, label=f"{shift:+g} sigma")
+        follows = row["follows"]
+        ax.set_title(
+            f"z{row['dimension']}: {follows.replace('_', ' ')} {row[follows]:+.2f}",
+            fontsize="medium",
+        )
+    axes.flat[0].legend(**LEGEND)
+    multiview = network.kind == "multiview"
+    figure.supxlabel("Durations from mid-transit" if multiview else "Phase")
+    figure.supylabel("Flux over depth" if multiview else "Flux − 1 (ppm)")
+    return figure

@@ -1,0 +1,1 @@
+"""Making networks and maps. Needs the ``train`` extra."""

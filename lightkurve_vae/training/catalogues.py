@@ -1,0 +1,42 @@
+"""The catalogued folds of a data folder as training examples."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from ..datasets import DataFolder
+from ..views.fold import Fold
+from .examples import Examples, read_example
+
+_TOI_WORDS = {
+    "CP": "CONFIRMED",
+    "KP": "CONFIRMED",
+    "FP": "FALSE POSITIVE",
+    "PC": "CANDIDATE",
+    "APC": "CANDIDATE",
+}
+
+
+def describe(row: Any) -> dict[str, Any]:
+    """A catalogue row, with the name and disposition under which users will meet it."""
+    known = row._asdict()
+    if row.source == "kepler":
+        name = row.kepler_name if isinstance(row.kepler_name, str) else row.koi
+        return known | {"name": name, "disposition": row.koi_disposition}
+    unvetted = "ECLIPSING BINARY" if row.label == "EB" else "CANDIDATE"
+    return known | {"name": row.star, "disposition": _TOI_WORDS.get(row.toi_disposition, unvetted)}
+
+
+def described_folds(data: DataFolder, rows: pd.DataFrame) -> Iterator[tuple[Fold, dict[str, Any]]]:
+    return zip(data.folds(rows), map(describe, rows.itertuples()), strict=True)
+
+
+def koi_examples(
+    data: DataFolder, kind: str, splits: tuple[str, ...] = ("train", "validation", "test")
+) -> Examples:
+    rows = data.kois[data.kois.split.isin(splits)]
+    return Examples.of(
+        read_example(*pair, kind, select=kind != "multiview")
+        for pair in described_folds(data, rows)
+    )

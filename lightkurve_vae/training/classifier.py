@@ -1,0 +1,120 @@
+"""The networks behind ``p_transit`` and ``p_planet``."""
+
+from typing import ClassVar
+
+import torch
+from torch import Tensor, nn
+
+from ..views.features import CLOSE_BINS, WHOLE_BINS
+from .forest import Forest
+from .layers import Standardise, compress, mirrored, perceptron
+from .summary import summarise
+
+INPUTS = ("whole", "close", "noise", "shape", "scales")
+# The length of a summary without the scales, and with them.
+_NUMBERS = (89, 97)
+
+
+def _tower(channels: int, bins: int, width: int) -> nn.Sequential:
+    layers: list[nn.Module] = []
+    for inputs, outputs in ((channels, 16), (16, 24), (24, 24)):
+        layers += [nn.Conv1d(inputs, outputs, 5, stride=2, padding=2), nn.SiLU()]
+        bins = (bins + 1) // 2
+    return nn.Sequential(
+        *layers, nn.Flatten(), nn.Dropout(0.2), nn.Linear(24 * bins, width), nn.SiLU()
+    )
+
+
+class Member(nn.Module):
+    """A small CNN that gives the log odds of one question.
+
+    Without ``use_scales`` it sees neither the period nor the depth. Junk crowds at short periods
+    in Kepler, which is a shortcut that would not carry over to other surveys.
+    """
+
+    def __init__(self, use_scales: bool) -> None:
+        super().__init__()
+        self.settings = {"use_scales": use_scales}
+        self.use_scales = use_scales
+        numbers = _NUMBERS[use_scales]
+        self.standardise = Standardise(numbers)
+        self.whole = _tower(2, WHOLE_BINS, 24)
+        self.close = _tower(6, CLOSE_BINS, 48)
+        self.head = perceptron(24 + 48 + numbers, 96, 1, dropout=0.2)
+
+    def summary(
+        self, whole: Tensor, close: Tensor, noise: Tensor, shape: Tensor, scales: Tensor
+    ) -> Tensor:
+        return summarise(whole, close, noise, shape, scales if self.use_scales else None)
+
+    def adapt(self, data: dict[str, Tensor]) -> None:
+        self.standardise.adapt(self.summary(*(data[name] for name in INPUTS)))
+
+    def forward(
+        self, whole: Tensor, close: Tensor, noise: Tensor, shape: Tensor, scales: Tensor
+    ) -> Tensor:
+        summaries = [compress(self.standardise(self.summary(whole, close, noise, shape, scales)))]
+        for tower, view, sigma in (
+            (self.whole, whole[:, None], noise[:, :1]),
+            (self.close, close, noise[:, 1:]),
+        ):
+            # Each view in units of the depth, and again in units of its noise.
+            summaries.append(
+                tower(compress(torch.cat([2 * view, view / sigma[..., None] / 2], dim=1)))
+            )
+        return self.head(torch.cat(summaries, dim=1))[:, 0]
+
+    def loss(
+        self,
+        whole: Tensor,
+        close: Tensor,
+        noise: Tensor,
+        shape: Tensor,
+        scales: Tensor,
+        target: Tensor,
+        weight: Tensor,
+    ) -> Tensor:
+        if self.training:
+            whole, close = mirrored(whole, close)
+        odds = self(whole, close, noise, shape, scales)
+        return nn.functional.binary_cross_entropy_with_logits(odds, target, weight)
+
+
+class Ensemble(nn.Module):
+    """The mean log odds of members that differ by seed, with a linear calibration."""
+
+    calibration: Tensor
+
+    def __init__(self, members: int, use_scales: bool) -> None:
+        super().__init__()
+        self.members = nn.ModuleList(Member(use_scales) for _ in range(members))
+        self.register_buffer("calibration", torch.tensor([1.0, 0.0]))
+
+    def forward(
+        self, whole: Tensor, close: Tensor, noise: Tensor, shape: Tensor, scales: Tensor
+    ) -> Tensor:
+        both_ways = [torch.cat([view, view.flip(-1)]) for view in (whole, close)]
+        both_ways += [torch.cat([numbers, numbers]) for numbers in (noise, shape, scales)]
+        odds = (
+            torch.stack([member(*both_ways) for member in self.members]).mean(0).view(2, -1).mean(0)
+        )
+        return self.calibration[0] * odds + self.calibration[1]
+
+
+class Classifiers(nn.Module):
+    """Transit or eclipse against junk, and planet against false positive."""
+
+    GRAPHS: ClassVar = {"odds": "forward"}
+
+    def __init__(self, kind: str = "classifiers", members: int = 5) -> None:
+        super().__init__()
+        self.settings = {"kind": kind, "members": members}
+        self.transit = Ensemble(members, use_scales=False)
+        self.planet = Ensemble(members, use_scales=True)
+
+    def forward(
+        self, whole: Tensor, close: Tensor, noise: Tensor, shape: Tensor, scales: Tensor
+    ) -> Tensor:
+        """The two log odds, at even prior odds."""
+        inputs = (whole, close, noise, shape, scales)
+        return torch.stack([self.transit(*inputs), self.planet(*inputs)], dim=1)

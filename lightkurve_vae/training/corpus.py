@@ -1,0 +1,59 @@
+"""All that the multi-view VAE and the classifiers learn from, for one split."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import white_noise
+from ..datasets import DataFolder
+from ..transit.injection import log_uniform
+from ..views.fold import Fold, fold
+from .catalogues import described_folds
+from .examples import Examples, read_example
+from .synthetic import hosts, made_folds, real_folds, roughened, with_flux
+
+_MADE = {"train": 24_000, "validation": 3000}
+
+
+def corpus(data: DataFolder, split: str, seed: int = 0) -> Examples:
+    """The fact ``variant`` is true for a catalogued fold that was altered."""
+    rng, raw = np.random.default_rng([seed, len(split)]), data.raw[data.raw.split == split]
+    visible = (raw.kind == "transit") & (raw.rough_snr > 12) & (raw.events >= 2)
+    junk = (raw.kind == "junk") & (raw.full_mission | raw.clear)
+    rows = chain(
+        _catalogued(data, split, rng),
+        real_folds(data, raw[visible | junk], rng),
+        made_folds(hosts(data, (split,)), _MADE[split], rng),
+    )
+    return Examples.of(read_example(*pair) for pair in rows)
+
+
+def _catalogued(
+    data: DataFolder, split: str, rng: np.random.Generator
+) -> Iterator[tuple[Fold, dict[str, Any]]]:
+    for table in (data.kepler, data.qlp, data.spoc):
+        rows: pd.DataFrame = table[table.split == split]
+        for folded, known in described_folds(data, rows):
+            yield folded, known | {"variant": False}
+            if split != "train" or (
+                known["kind"] == "unknown" and not isinstance(known.get("koi"), str)
+            ):
+                continue
+            signal, dips = folded.signal, folded.dips
+            variants = [roughened(signal, rng)]
+            if known["source"] == "kepler" and known["kind"] != "junk" and dips.snr > 15:
+                # As one quarter or one sector would show it.
+                flux = signal.curve.flux
+                extra = (
+                    max(white_noise(flux), dips.red_noise)
+                    * dips.snr
+                    / log_uniform((12, dips.snr), rng)
+                )
+                variants.append(with_flux(signal, flux + extra * rng.standard_normal(len(flux))))
+            for variant in variants:
+                with suppress(ValueError):
+                    yield fold(variant, None), known | {"variant": True}

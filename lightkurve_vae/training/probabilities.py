@@ -1,0 +1,83 @@
+"""Training and calibrating the classifiers."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+from sklearn.linear_model import LogisticRegression
+
+from ..archive import Archive
+from ..views.cautions import scale_ranges
+from .examples import Examples
+from .export import build, export
+from .loop import Batch, Schedule, fit, in_batches
+
+SCHEDULES = {
+    "transit": Schedule(epochs=14, batch_size=128, rate=3e-3, weight_decay=0.1),
+    "planet": Schedule(epochs=20, batch_size=128, rate=3e-3, weight_decay=0.1),
+}
+# Each source's share of the loss. Within a source, the two classes weigh the same.
+SHARES = {
+    "transit": {"kepler": 0.36, "qlp": 0.2, "spoc": 0.08, "made": 0.32, "raw": 0.04},
+    "planet": {"kepler": 0.7, "qlp": 0.04, "spoc": 0.12, "made": 0.12, "raw": 0.02},
+}
+
+
+def targets(facts: pd.DataFrame, question: str) -> pd.Series:
+    """1 or 0 for the examples that can answer the question, and NaN for the rest."""
+    if question == "transit":
+        return facts.kind.map({"transit": 1.0, "junk": 0.0})
+    labels = facts.disposition.map(
+        {"CONFIRMED": 1.0, "FALSE POSITIVE": 0.0, "ECLIPSING BINARY": 0.0}
+    )
+    # A KOI with no flux scale is nearly always a false positive, which would leak the label.
+    labels = labels.mask((facts.source == "kepler") & facts.scale_ppm.isna())
+    unfolded = facts.source.isin(["made", "raw"]) & (facts.kind == "transit")
+    refuted = (facts.source == "made") | facts.label.isin(["EB", "FP", "FALSE POSITIVE"])
+    return labels.mask(unfolded & refuted, 0.0).mask(unfolded & facts.planet, 1.0)
+
+
+def labelled(examples: Examples, question: str) -> Batch:
+    facts = examples.facts.assign(target=targets(examples.facts, question))
+    known = facts.target.notna()
+    facts = facts[known]
+    weight = facts.source.map(SHARES[question]) / facts.groupby(
+        ["source", "target"]
+    ).target.transform("size")
+    extra = {"target": facts.target, "weight": weight / weight.mean()}
+    return examples[known].inputs | {
+        name: torch.tensor(x.to_numpy(np.float32)) for name, x in extra.items()
+    }
+
+
+def calibrate(ensemble: Any, examples: Examples, question: str) -> None:
+    """Platt scaling for even prior odds. Kepler has the most trustworthy labels."""
+    data = labelled(examples[examples.facts.source.isin(["kepler", "made"])], question)
+    target, weight = data.pop("target"), data.pop("weight")
+    line = LogisticRegression(C=100).fit(in_batches(ensemble, data)[:, None], target, weight)
+    ensemble.calibration.copy_(torch.tensor([line.coef_[0, 0], line.intercept_[0]]))
+
+
+def train_classifiers(
+    training: Examples, validation: Examples, path: Path, record: dict[str, Any], seed: int = 0
+) -> None:
+    module = build({"kind": "classifiers"}, seed)
+    for question, schedule in SCHEDULES.items():
+        ensemble, data = getattr(module, question), labelled(training, question)
+        for number, member in enumerate(ensemble.members):
+            member.adapt(data)
+            fit(member, data, labelled(validation, question), schedule, seed=seed * 100 + number)
+        calibrate(ensemble, validation, question)
+    recipe = {
+        "content": "classifier",
+        "name": path.stem,
+        "settings": module.settings,
+        "schedule": {question: asdict(schedule) for question, schedule in SCHEDULES.items()},
+        "shares": SHARES,
+        "seed": seed,
+        "ranges": scale_ranges(training.facts.scales[targets(training.facts, "planet").notna()]),
+    }
+    Archive(recipe | record, blobs=export(module, validation.inputs)).save(path)

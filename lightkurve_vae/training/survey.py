@@ -1,0 +1,60 @@
+"""A user's signals as training examples."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tqdm.auto import tqdm
+
+from ..catalog.entries import Entry, read_entries
+from ..catalog.stars import each_signal
+from ..inputs.signal import Signal
+from ..views.fold import GLOBAL_BINS, fold
+from .examples import Example, Examples, read_example
+
+LEAST_SIGNALS = 32
+
+
+def read_examples(
+    signals: Any,
+    folder: str | Path | None,
+    detrend: str | None,
+    module: Any,
+    select: bool,
+    progress: bool,
+) -> Examples:
+    entries = read_entries(signals, folder)
+    _require_enough(len(entries), "were given")
+    stars = {
+        star: number for number, star in enumerate(dict.fromkeys(entry.star for entry in entries))
+    }
+    kind, bins = module.settings["kind"], module.settings.get("bins", GLOBAL_BINS)
+
+    def example(entry: Entry, signal: Signal) -> Example:
+        name = entry.name or signal.curve.name or f"signal {entry.row + 1}"
+        known = {"disposition": ""} | entry.labels | {"name": name, "star": stars[entry.star]}
+        return read_example(fold(signal, detrend), known, kind, bins, select)
+
+    rows = each_signal(entries, detrend, example)
+    examples = Examples.of(tqdm(rows, "Folding", len(entries), unit="signal", disable=not progress))
+    _require_enough(int(examples.facts.selected.sum()), "passed the selection")
+    return examples
+
+
+def _require_enough(count: int, how: str) -> None:
+    if count < LEAST_SIGNALS:
+        raise ValueError(
+            f"Too few signals to train on: {count} {how}, and at least {LEAST_SIGNALS} are needed. "
+            "A useful model takes a thousand or more."
+        )
+
+
+def hold_out(
+    examples: Examples, share: float, rng: np.random.Generator
+) -> tuple[Examples, Examples]:
+    """Split by star, so that validation sees no light curve that training did."""
+    facts = examples.facts
+    group = facts.star if facts.star[facts.selected].nunique() >= 10 else facts.index.to_series()
+    candidates = group[facts.selected].unique()
+    held = group.isin(rng.permutation(candidates)[: max(round(share * len(candidates)), 1)])
+    return examples[~held], examples[held]

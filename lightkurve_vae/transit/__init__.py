@@ -1,0 +1,1 @@
+"""Mandel-Agol transits: the model, its fit, simulation and injection."""

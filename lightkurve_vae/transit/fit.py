@@ -1,0 +1,207 @@
+"""A least-squares Mandel-Agol fit to a fold, with the period held fixed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import OptimizeResult, least_squares
+from scipy.special import ndtr
+
+from ..arrays import Floats, median, scatter, white_noise
+from ..views.binning import binned_median
+from ..views.fold import Fold, View
+from ..views.pieces import split
+from .model import SUN_LIKE_LIMB_DARKENING, Transit
+
+_BINS_PER_DURATION = 30
+_REACH = 1.75
+# Kipping's (2013) q1 and q2, held near a Sun-like star's unless the data insist.
+_Q = np.array(
+    [
+        sum(SUN_LIKE_LIMB_DARKENING) ** 2,
+        SUN_LIKE_LIMB_DARKENING[0] / 2 / sum(SUN_LIKE_LIMB_DARKENING),
+    ]
+)
+_Q_WIDTH = np.array([0.12, 0.10])
+# The parameters: log radius ratio, (impact / (1 + ratio))^2, log of the duration over the given
+# one, the offset in durations, q1, q2, and the baseline in units of the typical error.
+_LOWER = np.array([np.log(3e-4), 0.0, np.log(0.2), -1.0, 0.0, 0.0, -np.inf])
+_UPPER = np.array([np.log(1.2), 0.995, np.log(3.0), 1.0, 1.0, 1.0, np.inf])
+_SCALE = np.array([0.1, 0.3, 0.1, 0.05, 0.2, 0.2, 1.0])
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """``offset`` is in days from the given epoch. ``errors`` are 1 sigma, by attribute name."""
+
+    transit: Transit
+    offset: float
+    errors: dict[str, float]
+    reduced_chi2: float
+    failure: str | None
+
+    def on(self, view: View, exposure: float) -> Floats:
+        """The model as it would appear in a view, whose bins are medians of noisy points."""
+        flux = np.ones(len(view.phase))
+        phase = view.phase - self.offset
+        near = np.abs(phase) < (self.transit.duration + exposure + view.width) / 2
+        points = phase[near, None] + view.width * (np.arange(15) - 7) / 15
+        clean = self.transit.observed(points.ravel(), exposure, view.width / 15).reshape(
+            points.shape
+        )
+        # In a bin wider than the ingress the median is not the mean, unless noise dominates.
+        low, high = clean.min(1, initial=1), clean.max(1, initial=0)
+        for _ in range(16):
+            middle = (low + high) / 2
+            above = ndtr((middle[:, None] - clean) / view.point_noise).mean(1) > 0.5
+            low, high = np.where(above, low, middle), np.where(above, middle, high)
+        flux[near] = (low + high) / 2
+        seen = view.count > 0
+        return flux * median(view.flux[seen] / np.maximum(flux[seen], 1e-6))
+
+    def smse(self, view: View, exposure: float) -> float:
+        """The mean squared residual in units of the view's variance."""
+        seen = view.count > 0
+        residual = (view.flux - self.on(view, exposure))[seen]
+        return float(np.mean(residual**2) / max(np.var(view.flux[seen]), 1e-30))
+
+
+@dataclass(frozen=True, eq=False)
+class _Bins:
+    phase: Floats
+    flux: Floats
+    error: Floats
+    exposure: float
+    width: float
+
+
+def fit(fold: Fold) -> Solution:
+    signal = fold.signal
+    groups = _binned(fold)
+    flux, error = (np.concatenate([getattr(g, name) for g in groups]) for name in ("flux", "error"))
+    unit = float(np.median(error))
+
+    def transit(x: Floats) -> Transit:
+        ratio, root = np.exp(x[0]), np.sqrt(x[4])
+        duration = min(signal.duration * np.exp(x[2]), signal.period / 2)
+        darkening = (float(2 * root * x[5]), float(root * (1 - 2 * x[5])))
+        return Transit(signal.period, duration, ratio, np.sqrt(x[1]) * (1 + ratio), darkening)
+
+    def residuals(x: Floats) -> Floats:
+        shape, offset = transit(x), x[3] * signal.duration
+        model = np.concatenate(
+            [shape.observed(g.phase - offset, g.exposure, g.width) for g in groups]
+        )
+        # Weak priors pick the likelier of the solutions that faint data cannot tell apart.
+        priors = [(x[1] - 0.2) / 0.3, x[2] / 0.5, x[3] / 0.3, *((x[4:6] - _Q) / _Q_WIDTH)]
+        return np.concatenate([(model * (1 + x[6] * unit) - flux) / error, priors])
+
+    depth = float(np.clip(1.1 * fold.dips.depth, 1e-6, 0.8))
+    best = _minimise(residuals, np.sqrt(depth), 0.2)
+    freedom = max(len(flux) - 4, 1)
+    if not best.success or (2 * best.cost > 2 * freedom and best.x[1] < 0.5):
+        grazing = _minimise(residuals, min(2 * np.sqrt(depth), 1), 0.7)
+        best = min(best, grazing, key=lambda result: result.cost)
+
+    reduced_chi2 = float(np.sum(best.fun[: len(flux)] ** 2) / freedom)
+    jacobian = best.jac.copy()
+    jacobian[: len(flux)] /= np.sqrt(max(reduced_chi2, 1))
+    scaled = jacobian * _SCALE
+    covariance = np.linalg.inv(scaled.T @ scaled + 1e-3 * np.eye(7)) * np.outer(_SCALE, _SCALE)
+    found = transit(best.x)
+    return Solution(
+        found,
+        float(best.x[3] * signal.duration),
+        _errors(fold, best.x, covariance, transit),
+        reduced_chi2,
+        _failure(fold, best, len(flux)),
+    )
+
+
+def _minimise(
+    residuals: Callable[[Floats], Floats], ratio: float, crossing: float
+) -> OptimizeResult:
+    start = np.array([np.log(ratio), crossing, 0, 0, *_Q, 0])
+    return least_squares(
+        residuals, start, bounds=(_LOWER, _UPPER), x_scale=_SCALE, ftol=1e-5, max_nfev=80
+    )
+
+
+def _binned(fold: Fold) -> list[_Bins]:
+    """The data around the transit in narrow bins, apart for each exposure time."""
+    signal = fold.signal
+    reach = max(_REACH * signal.duration, 4 * signal.cadence if signal.is_one_period else 0)
+    near = np.abs(fold.phase) < reach
+    phase, flux, index = fold.phase[near], fold.flux[near], fold.order[near]
+    exposure = np.full(len(phase), signal.exposure)
+    pieces = split(signal)
+    # One header cannot speak for a curve of mixed cadences.
+    if np.ptp(np.log(pieces.cadence)) > 1 and not signal.is_one_period:
+        cadence = pieces.per_point(pieces.cadence)[index]
+        exposure = np.minimum(cadence, signal.curve.given_exposure or np.inf)
+    width = signal.duration / _BINS_PER_DURATION
+    groups = []
+    family = np.rint(2 * np.log(exposure))
+    for member in (family == value for value in np.unique(family)):
+        x, y = phase[member], flux[member]
+        first = np.flatnonzero(np.diff(np.floor(x / width), prepend=-np.inf))
+        count = np.diff(first, append=len(x))
+        typical, _ = binned_median(x, y, x[first], np.append(x[first][1:], np.inf))
+        spread = y - np.repeat(typical, count)
+        noise = fold.dips.noise if member.all() else max(white_noise(y), fold.dips.noise / 30)
+        # Means, with outliers drawn in, are a quarter less noisy than medians.
+        limit = 4 * max(noise, scatter(spread))
+        mean = typical + np.add.reduceat(spread.clip(-limit, limit), first) / count
+        # The points of a ready-made fold are themselves bins.
+        smear = signal.cadence if signal.is_one_period else 0.0
+        groups.append(
+            _Bins(
+                np.add.reduceat(x, first) / count,
+                mean,
+                np.maximum(noise / np.sqrt(count), 1e-4 * abs(fold.dips.depth)),
+                float(np.median(exposure[member])),
+                max(smear, width if np.median(count) > 2 else 0.0),
+            )
+        )
+    return groups
+
+
+def _errors(
+    fold: Fold, x: Floats, covariance: Floats, transit: Callable[[Floats], Transit]
+) -> dict[str, float]:
+    def derived(x: Floats) -> Floats:
+        found = transit(x)
+        return np.array(
+            [found.radius_ratio, found.depth, found.duration, x[3] * fold.signal.duration]
+        )
+
+    values = derived(x)
+    steps = np.where(x + 1e-5 > _UPPER, -1e-5, 1e-5)
+    slopes = (np.array([derived(x + step) for step in np.diag(steps)]) - values) / steps[:, None]
+    variance = np.einsum("ia,ij,ja->a", slopes, covariance, slopes)
+    # Red noise and the trend's own error move the whole transit at once, which chi-square misses.
+    dips = fold.dips
+    white = dips.noise / np.sqrt(max(np.sum(np.abs(fold.phase) < fold.signal.duration / 2), 1))
+    total = fold.depth_noise * abs(dips.depth / (dips.snr or np.inf))
+    extra = max(total**2 - 1.4 * white**2, 0) / max(dips.depth, total, 1e-9) ** 2
+    variance[:2] += extra * (values[:2] * [0.5, 1]) ** 2
+    errors = dict(
+        zip(("radius_ratio", "depth", "duration", "epoch"), np.sqrt(variance), strict=True)
+    )
+    crossing = np.clip(x[1] + np.array([-1, 1]) * np.sqrt(covariance[1, 1]), 0, 1)
+    errors["impact"] = np.ptp(np.sqrt(crossing)) * (1 + values[0]) / 2
+    return {name: float(error) for name, error in errors.items()}
+
+
+def _failure(fold: Fold, best: OptimizeResult, bins: int) -> str | None:
+    if not fold.dips.present:
+        return "there is no dip to fit"
+    if bins < 7:
+        return "too few points lie near the transit"
+    if not best.success:
+        return "it ran out of iterations"
+    at_limit = np.minimum(best.x - _LOWER, _UPPER - best.x) < 1e-3
+    for index, name in ((0, "radius ratio"), (2, "duration"), (3, "epoch")):
+        if at_limit[index]:
+            return f"the {name} ran into its limit"
+    return None

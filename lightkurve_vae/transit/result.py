@@ -1,0 +1,134 @@
+"""The result of ``fit_transit``."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import astropy.units as u
+from astropy.time import Time
+from lightkurve import FoldedLightCurve
+
+from ..result import Result
+from ..views.cautions import view_cautions
+from ..views.fold import Fold, View
+from ..views.table import as_folded, fold_meta
+from .fit import Solution, fit
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from ..vae.embedding import Embedding
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TransitFit(Result):
+    """A Mandel-Agol fit of a circular orbit. Each ``*_err`` is 1 sigma.
+
+    Attributes
+    ----------
+    radius_ratio, impact : float
+    depth : float
+        The fraction of the light lost at mid-transit.
+    duration, epoch_time : Quantity, Time
+        As fitted. ``ephemeris`` keeps the given ones.
+    a_over_rstar, inclination, stellar_density
+        These follow from the rest. The density is in units of the Sun's.
+    limb_darkening : (float, float)
+        The quadratic coefficients.
+    smse : float
+        The mean squared residual of the global view, over that view's variance.
+    converged : bool
+        If False, ``warnings`` says why, and the numbers should not be used.
+    """
+
+    radius_ratio: float
+    radius_ratio_err: float
+    impact: float
+    impact_err: float
+    depth: float
+    depth_err: float
+    duration: u.Quantity
+    duration_err: u.Quantity
+    epoch_time: Time
+    epoch_time_err: u.Quantity
+    a_over_rstar: float
+    inclination: u.Quantity
+    stellar_density: float
+    limb_darkening: tuple[float, float]
+    smse: float
+    reduced_chi2: float
+    converged: bool
+    _solution: Solution
+    _global: View
+    _local: View
+    _meta: dict[str, Any]
+
+    @classmethod
+    def of(cls, fold: Fold) -> "TransitFit":
+        signal = fold.signal
+        fold.require("a transit fit", resolution=signal.duration / 3, whole_period=False)
+        solution, view = fit(fold), fold.global_view()
+        transit, errors = solution.transit, solution.errors
+        local = fold.local_view(fold.readable_bins(2.5), 2.5)
+        warnings = fold.warnings + view_cautions(signal, local.count, 0.0)
+        if solution.failure:
+            warnings += (f"The fit did not converge: {solution.failure}.",)
+        elif transit.impact + transit.radius_ratio > 1:
+            warnings += ("The fit is grazing, so the radius ratio is poorly constrained.",)
+        return cls(
+            signal.ephemeris,
+            warnings,
+            signal.curve.name,
+            *(float(transit.radius_ratio), errors["radius_ratio"]),
+            *(float(transit.impact), errors["impact"]),
+            *(transit.depth, errors["depth"]),
+            *(transit.duration * 24 * u.hour, errors["duration"] * 24 * u.hour),
+            *(signal.curve.clock.time(signal.epoch + solution.offset), errors["epoch"] * u.day),
+            transit.a_over_rstar,
+            transit.inclination * u.deg,
+            transit.stellar_density,
+            transit.limb_darkening,
+            solution.smse(view, signal.exposure),
+            solution.reduced_chi2,
+            solution.failure is None,
+            solution,
+            view,
+            local,
+            fold_meta(fold, warnings),
+        )
+
+    @property
+    def model(self) -> FoldedLightCurve:
+        """The fitted transit in the bins of the global view."""
+        return as_folded(
+            self._global, self._meta, self._solution.on(self._global, self._meta["TIMEDEL"])
+        )
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """The data around the transit, the fit and, below them, the residuals."""
+        from ..plots.results import plot_fit
+
+        return plot_fit(self, ax)
+
+    def plot_comparison(self, embedding: "Embedding", axes: Any = None) -> Any:
+        """The data, an auto-encoder's reconstruction and the fit side by side, over residuals.
+
+        Takes and returns a 2 by 3 array of axes.
+        """
+        from ..plots.results import plot_comparison
+
+        return plot_comparison(self, embedding, axes)
+
+    def _summary(self) -> str:
+        return (
+            f"radius_ratio={self.radius_ratio:.4f} ± {self.radius_ratio_err:.2g}, "
+            f"impact={self.impact:.2f}, depth={self.depth * 1e6:.0f} ppm, Mandel-Agol by batman"
+        )
+
+    def _rows(self) -> dict[str, str]:
+        return {
+            "Radius ratio": f"{self.radius_ratio:.4f} ± {self.radius_ratio_err:.2g}",
+            "Impact parameter": f"{self.impact:.2f} ± {self.impact_err:.2f}",
+            "Depth": f"{self.depth * 1e6:.0f} ± {self.depth_err * 1e6:.0f} ppm",
+            "Fitted duration": f"{self.duration.value:.2f} ± {self.duration_err.value:.2f} h",
+            "Fit converged": "yes" if self.converged else "no",
+        }

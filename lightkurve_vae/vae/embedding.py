@@ -1,0 +1,123 @@
+"""The result of ``to_vae_embedding``."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from astropy.table import Table
+from lightkurve import FoldedLightCurve
+
+from ..arrays import Floats
+from ..inputs.quantities import whole_number
+from ..network import Deferred
+from ..result import Result
+from ..views.cautions import view_cautions
+from ..views.fold import Fold, View
+from ..views.table import as_folded, fold_meta
+from .autoencoder import Autoencoder, encoder_inputs
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Embedding(Result):
+    """A signal's place in an auto-encoder's latent space. ``np.asarray`` gives ``mu``.
+
+    Attributes
+    ----------
+    mu : ndarray
+        The posterior mean.
+    sigma : ndarray
+        The posterior's width, which is not an error bar. Zero for "rae".
+    model : str
+        The network's name and hash.
+    """
+
+    mu: Floats
+    sigma: Floats
+    model: str
+    _network: Autoencoder
+    _view: View
+    _meta: dict[str, Any]
+    # The duration and depth in whose units a multi-view network saw the signal.
+    _size: tuple[float, float] | None
+
+    @classmethod
+    def of(cls, fold: Fold, network: Autoencoder) -> "Deferred[Embedding]":
+        signal = fold.signal
+        inputs, view = encoder_inputs(fold, network.kind, network.bins)
+        size = (signal.duration, 10 ** inputs["scales"][2]) if "scales" in inputs else None
+        warnings = fold.warnings + network.cautions(fold)
+        warnings += view_cautions(signal, view.count, 0.0 if size else view.width)
+        shared = (signal.ephemeris, warnings, signal.curve.name)
+        rest = (network.label, network, view, fold_meta(fold, warnings), size)
+        return Deferred(
+            network, "encoder", inputs, lambda mu, sigma: cls(*shared, mu, sigma, *rest)
+        )
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
+        return np.array(self.mu, dtype=dtype)
+
+    def __len__(self) -> int:
+        return len(self.mu)
+
+    def __iter__(self) -> Iterator[float]:
+        return iter(self.mu)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.mu[index]
+
+    @property
+    def network(self) -> Autoencoder:
+        """The auto-encoder that made this embedding."""
+        if self._network.label != self.model:
+            raise ValueError(
+                f"This embedding was made by {self.model}, and this release bundles "
+                f"{self._network.label}. Embed the light curve again."
+            )
+        return self._network
+
+    @property
+    def view(self) -> FoldedLightCurve:
+        """The global view of the data."""
+        return as_folded(self._view, self._meta)
+
+    @property
+    def anomaly(self) -> float:
+        """The share of catalogued objects that have closer neighbours, from 0 to 100."""
+        return self.network.reference.anomaly(self.mu)
+
+    def reconstruct(self) -> FoldedLightCurve:
+        """The denoised global view."""
+        baseline, period = self._view.baseline, float(self.ephemeris.period.value)
+        scale = float(self._view.filled().std()) / baseline
+        flux = baseline * self.network.reconstruct(self.mu, period, self._size, scale)
+        return as_folded(self._view, self._meta, flux)
+
+    def neighbors(self, k: int = 5) -> Table:
+        """The ``k`` most alike catalogued objects, nearest first."""
+        reference = self.network.reference
+        return reference.neighbors(self.mu, whole_number(k, "k", most=len(reference.mu)))
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """The global view and its reconstruction."""
+        from ..plots.results import plot_embedding
+
+        return plot_embedding(self, ax)
+
+    def plot_latent(self, ax: "Axes | None" = None) -> "Axes":
+        """The signal among the catalogued objects, on their first two principal axes."""
+        from ..plots.latents import plot_place
+
+        return plot_place(self, ax)
+
+    def _numbers(self) -> str:
+        return " ".join(f"{value:.2f}" for value in self.mu)
+
+    def _summary(self) -> str:
+        return f"mu=[{self._numbers()}], {self.model}"
+
+    def _rows(self) -> dict[str, str]:
+        return {"mu": self._numbers(), "Model": self.model}

@@ -1,0 +1,1 @@
+"""Probabilities and the verdict on a signal."""

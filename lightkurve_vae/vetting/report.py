@@ -1,0 +1,203 @@
+"""The result of ``vet``."""
+
+import base64
+import io
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..arrays import Floats, thin
+from ..files import replacing, require_folder_for
+from ..inputs.signal import Signal
+from ..lpp.likeness import TransitLikeness
+from ..result import Result, html_list, html_table
+from ..transit.result import TransitFit
+from ..vae.embedding import Embedding
+from ..views.dips import Dips
+from ..views.fold import Fold, View
+from .methods import Methods, all_warnings, finish
+from .probabilities import CAVEAT
+from .verdict import decide
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+SUFFIXES = (".png", ".pdf", ".html")
+_PAGE = """<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<title>{title}</title><link rel="icon" href="data:,">
+<style>body{{font-family:system-ui,sans-serif;max-width:70rem;margin:2rem auto;padding:0 1rem}}
+th,td{{padding:.15rem 1rem .15rem 0;vertical-align:top}}</style></head>
+<body>{body}</body></html>
+"""
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What the page shows beyond the other results. ``time`` is in the light curve's format."""
+
+    time: Floats
+    flux: Floats
+    odd: View
+    even: View
+    secondary: View
+
+    @classmethod
+    def of(cls, fold: Fold) -> "Evidence":
+        signal, reach = fold.signal, min(2.5 * fold.signal.duration, fold.signal.period / 2)
+        bins = max(fold.readable_bins(2.5) // 2, 20)
+        halves = (half.view(reach, bins) for half in fold.odd_and_even())
+        centre = fold.dips.second_phase if fold.dips.second_present else signal.period / 2
+        time = signal.curve.time - signal.epoch + float(signal.ephemeris.epoch_time.value)
+        return cls(
+            thin(time, 30_000),
+            thin(signal.curve.flux, 30_000),
+            *halves,
+            fold.view(reach, bins, centre),
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Report(Result):
+    """Every result and test for one signal.
+
+    ``p_transit`` and ``p_planet`` come from the flux alone. They cannot see a blend with another
+    star, and they are not validation probabilities.
+
+    Attributes
+    ----------
+    verdict : str
+        "planet candidate", "likely false positive", "inconclusive", "not transit-like" or
+        "no signal".
+    reasons : tuple of str
+    p_transit : float
+        That the signal is a transit or an eclipse, and not noise or variability.
+    p_planet_if_transit : float
+        That a transit like this is of a planet, and not a false positive.
+    p_planet : float
+        The product of the two.
+    prior : (float, float)
+    likeness, embedding, fit
+        As `transit_likeness`, `to_vae_embedding` and `fit_transit` give them.
+    tests : Dips
+        The S/N, and the odd-even and secondary-eclipse tests.
+    model : str
+        The classifiers' name and hash.
+    """
+
+    verdict: str
+    reasons: tuple[str, ...]
+    p_transit: float
+    p_planet_if_transit: float
+    p_planet: float
+    prior: tuple[float, float]
+    likeness: TransitLikeness
+    embedding: Embedding
+    fit: TransitFit
+    tests: Dips
+    model: str
+    _evidence: Evidence
+
+    @classmethod
+    def of(cls, signal: Signal, methods: Methods) -> "Report":
+        main, parts = methods.start(signal)
+        finish([parts])
+        likeness, odds, fit = parts["likeness"], parts["probabilities"], parts["fit"]
+        return cls(
+            signal.ephemeris,
+            all_warnings(main.warnings, parts),
+            signal.curve.name,
+            *decide(main.dips, signal.period, likeness, odds, fit),
+            *(odds.transit, odds.planet_if_transit, odds.planet, methods.prior),
+            *(likeness, parts["embedding"], fit, main.dips, odds.model, Evidence.of(main)),
+        )
+
+    @property
+    def snr(self) -> float:
+        """The mean depth over its noise, for all transits together."""
+        return self.tests.snr
+
+    def plot(self, figure: "Figure | None" = None) -> "Figure":
+        """The whole report on one page. Takes and returns a figure, as it has many axes."""
+        from ..plots.page import plot_page
+
+        return plot_page(self, figure)
+
+    def save(self, path: str | Path) -> None:
+        """Write the page as PNG, PDF or one self-contained HTML file, by the path's suffix."""
+        suffix = checked_report_path(path).suffix.lower()
+        if suffix == ".html":
+            self.to_html(path)
+            return
+        with replacing(path) as scratch:
+            self._render(scratch, suffix[1:], with_text=True)
+
+    def to_html(self, path: str | Path | None = None) -> str:
+        """The report as a self-contained page, which is also written to ``path`` if given."""
+        page = _PAGE.format(title=escape(self.headline), body=self._repr_html_())
+        if path is not None:
+            with replacing(require_folder_for(path)) as scratch:
+                scratch.write_text(page, encoding="utf-8")
+        return page
+
+    def to_text(self) -> str:
+        """The verdict, its reasons and the main figures, for a terminal."""
+        notes = [f"  - {note}" for note in self._remarks()]
+        rows = self._signal_rows() | self._rows() | self._notes()
+        return "\n".join(
+            [self.headline, *notes, *(f"  {name}: {value}" for name, value in rows.items())]
+        )
+
+    def _remarks(self) -> list[str]:
+        return [*self.reasons, *(f"Warning: {warning}" for warning in self.warnings)]
+
+    @property
+    def headline(self) -> str:
+        """The star's name and the verdict."""
+        return f"{self.target or 'Signal'}: {self.verdict}"
+
+    def _render(self, target: Any, file_format: str, with_text: bool) -> None:
+        from matplotlib.figure import Figure
+
+        from ..plots.page import plot_page
+
+        plot_page(self, Figure(), with_text).savefig(target, format=file_format, dpi=100)
+
+    def _repr_html_(self) -> str:
+        self._render(image := io.BytesIO(), "png", with_text=False)
+        source = "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()
+        return (
+            f"<div><h2>{escape(self.headline)}</h2>{html_list(self._remarks())}"
+            f'<img style="max-width:100%" alt="The light curve, its views and scores" src="{source}">'
+            f"{html_table(self._signal_rows() | self._rows() | self._notes())}</div>"
+        )
+
+    def _summary(self) -> str:
+        return (
+            f"{self.verdict}, p_transit={self.p_transit:.3f}, p_planet={self.p_planet:.3f}, "
+            f"S/N {self.snr:.1f}, {self.model}. {CAVEAT}"
+        )
+
+    def _rows(self) -> dict[str, str]:
+        tests = self.tests
+        phase = np.mod(tests.second_phase / self.ephemeris.period.value, 1)
+        return {
+            "p_transit, p_planet": f"{self.p_transit:.3f}, {self.p_planet:.3f}",
+            "Priors": f"{self.prior[0]:g}, {self.prior[1]:g}",
+            "S/N": f"{self.snr:.1f}",
+            "Odd against even": f"{tests.odd_even_sigma:.1f} sigma",
+            "Strongest other dip": f"{tests.second_sigma:.1f} sigma at phase {phase:.2f}",
+        } | self.fit._rows()
+
+    def _notes(self) -> dict[str, str]:
+        models = ", ".join([self.likeness.model, self.embedding.model, self.model])
+        return {"Probabilities": CAVEAT, "Models": models}
+
+
+def checked_report_path(path: str | Path) -> Path:
+    if Path(path).suffix.lower() not in SUFFIXES:
+        raise ValueError(f"A report's file name must end in one of {SUFFIXES}, unlike {path}.")
+    return require_folder_for(path)

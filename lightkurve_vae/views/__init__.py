@@ -1,0 +1,1 @@
+"""Detrending, folding and binning."""

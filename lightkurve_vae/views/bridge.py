@@ -1,0 +1,69 @@
+"""Polynomials across the transits, the gaps and the margins of a grid of cells.
+
+``flatten(mask=)`` closes such holes up and filters what is left as if it were evenly spaced,
+which loses most of a transit's depth on a spotted star.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .cells import Cells
+
+_TERMS = 4
+
+
+def bridged(cells: Cells) -> Floats:
+    """The flux in the middle of every cell, with no hole left."""
+    empty = cells.count == 0
+    border = np.diff(cells.piece, prepend=-1, append=-1) != 0
+    start = np.flatnonzero(empty & (border[:-1] | ~np.roll(empty, 1)))
+    stop = np.flatnonzero(empty & (border[1:] | ~np.roll(empty, -1))) + 1
+
+    flank = cells.flank
+    seen = np.concatenate([[0], np.cumsum(~empty)])
+    before = seen[start] - seen[np.maximum(start - flank, 0)]
+    after = seen[np.minimum(stop + flank, len(empty))] - seen[stop]
+    between = (np.minimum(before, after) >= max(2, flank // 3)) & ~border[start] & ~border[stop]
+
+    flux = cells.flux.copy()
+    # The cubic term keeps the shape level on a steep slope and adds no noise to the depth.
+    # With data on one side only it would swing wildly, so those holes get a longer quadratic.
+    _fill(flux, cells, start[between], stop[between], flank, terms=4)
+    _fill(flux, cells, start[~between], stop[~between], 2 * flank, terms=3)
+    centre = np.where(empty, np.arange(len(empty)), cells.centre)
+    return replace(cells, centre=centre, flux=flux, count=np.ones_like(cells.count)).even()
+
+
+def _fill(flux: Floats, cells: Cells, start: Ints, stop: Ints, flank: int, terms: int) -> None:
+    side = np.arange(flank)
+    near = np.hstack([start[:, None] - flank + side, stop[:, None] + side]).clip(0, len(flux) - 1)
+    weight = cells.count[near] * (cells.piece[near] == cells.piece[start, None])
+    # Centred on the data rather than on the hole, the equations stay well conditioned.
+    centre = cells.centre[near]
+    total = np.maximum(weight.sum(1), 1)
+    middle = (weight * centre).sum(1) / total
+    x = (centre - middle[:, None]) / flank
+    weighted = weight / total[:, None]
+    values, moments, targets = cells.flux[near], [], []
+    for power in range(2 * terms - 1):
+        moments.append(weighted @ np.ones(2 * flank))
+        if power < terms:
+            targets.append(np.einsum("ij,ij->i", weighted, values))
+        weighted = weighted * x
+    order = np.arange(terms)
+    normal = np.stack(moments, axis=1)[:, order[:, None] + order]
+    # Terms that too few cells would have to carry are switched off.
+    needed = np.array([1, 3, 4, 4] if terms == _TERMS else [1, 3, max(4, 0.7 * flank)])
+    unsupported = np.count_nonzero(weight, axis=1)[:, None] < needed
+    normal[:, order, order] += np.where(unsupported, 1e12, 1e-14)
+    coefficients = np.linalg.solve(normal, np.stack(targets, axis=1)[..., None])[..., 0]
+
+    hole = np.repeat(np.arange(len(start)), stop - start)
+    index = np.arange(len(hole)) + (stop - np.cumsum(stop - start))[hole]
+    at = (index - middle[hole]) / flank
+    filled = np.zeros(len(index))
+    for term in coefficients.T[::-1]:
+        filled = filled * at + term[hole]
+    flux[index] = np.where(unsupported[hole, 0], 1.0, filled)

@@ -1,0 +1,175 @@
+"""The detrenders. Each returns the flux over its trend, with NaN where it has no answer."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import bottleneck
+import numpy as np
+from astropy.time import Time
+from lightkurve import LightCurve
+from scipy.linalg import solveh_banded
+from scipy.signal import savgol_filter
+
+from ..arrays import LEAST_NOISE, Bools, Floats, scatter, thin
+from ..inputs.signal import GUARD, Signal
+from .bridge import bridged
+from .cells import choose_stretch, lay_out, without_spikes
+from .pieces import Pieces, levels, split
+from .spots import is_spotted, repeating_part
+
+
+class Detrended(NamedTuple):
+    flux: Floats
+    # The factor by which the trend's own noise inflates the error of a depth.
+    depth_noise: float = 1.0
+
+
+_savitzky_golay = partial(savgol_filter, polyorder=2, mode="nearest")
+
+
+def _divide(flux: Floats, trend: Floats | float) -> Floats:
+    return flux / np.where(trend > 1e-12, trend, np.nan)
+
+
+def _hidden(signal: Signal, durations: float, secondary: float | None) -> Bools:
+    hidden = signal.near_transit(durations)
+    if hidden.mean() > 0.95:
+        raise ValueError(
+            "Nearly all of the data are in transit, so there is no baseline to detrend with. "
+            "Check the duration, or pass detrend=None."
+        )
+    if secondary is not None:
+        both = hidden | signal.near_transit(durations, secondary)
+        return both if both.mean() < 0.7 else hidden
+    return hidden
+
+
+def lightkurve_flatten(signal: Signal, secondary: float | None = None) -> Detrended:
+    """``LightCurve.flatten`` over 3, 6 or 12 durations, with the transits bridged."""
+    trend, depth_noise = _bridged_trend(signal, split(signal), secondary, _trend_by_flatten)
+    return Detrended(_divide(signal.curve.flux, trend), depth_noise)
+
+
+def _trend_by_flatten(flux: Floats, window: int) -> Floats:
+    grid = LightCurve(time=Time(np.arange(len(flux), dtype=float), format="jd"), flux=flux)
+    # One call serves all pieces: the margins between them are as wide as the window's reach.
+    flat = grid.flatten(
+        window, polyorder=2, break_tolerance=1.5, niters=1, sigma=1e30, mode="nearest"
+    )
+    return flux / flat.flux.value
+
+
+def _bridged_trend(
+    signal: Signal, pieces: Pieces, secondary: float | None, smooth: Callable[[Floats, int], Floats]
+) -> tuple[Floats, float]:
+    cells = lay_out(signal, pieces, _hidden(signal, GUARD, secondary))
+    stretch, depth_noise = choose_stretch(cells)
+    cells = without_spikes(cells.stretched(stretch))
+    return cells.at_points(smooth(bridged(cells), cells.window), pieces), depth_noise
+
+
+def running_median(signal: Signal, secondary: float | None = None) -> Detrended:
+    """Kepler's DV-median: a running median over five durations or one period."""
+    pieces, flux, depth_noise = split(signal), signal.curve.flux, 1.0
+    if is_spotted(signal):
+        spots, depth_noise = _bridged_trend(signal, pieces, secondary, _savitzky_golay)
+        known = spots > 1e-12
+        if known.sum() > 2:
+            flux = _divide(flux, spots / repeating_part(signal, spots, known))
+    return Detrended(_divide(flux, _median_trend(signal, pieces, flux)), depth_noise)
+
+
+def blind(signal: Signal) -> Floats:
+    """For a search, which knows a likely duration and no epoch: a running median, twice.
+
+    The first, smoothed, takes out the slopes on which the second would erase a transit.
+    """
+    pieces, flux = split(signal), signal.curve.flux
+    trend = _median_trend(signal, pieces, flux)
+    rough = replace(signal, curve=replace(signal.curve, flux=trend))
+    cells = lay_out(rough, pieces, np.zeros(len(flux), bool)).stretched(2)
+    flux = _divide(flux, cells.at_points(_savitzky_golay(bridged(cells), cells.window), pieces))
+    return _divide(flux, _median_trend(signal, pieces, flux))
+
+
+def _median_trend(signal: Signal, pieces: Pieces, flux: Floats) -> Floats:
+    steps = np.maximum(np.rint(pieces.steps(signal.curve.time)), 1).astype(np.intp)
+    span = min(5 * signal.duration, signal.period)
+    # An odd window returns one of its own points, and the exact zeros spoil later medians.
+    halves = np.rint(np.minimum(span / pieces.cadence / 2, steps.sum()) + 1e-3).clip(min=2)
+    # Cadences that differ by a rounding error share one window.
+    _, first, family = np.unique(
+        np.rint(8 * np.log(halves)), return_index=True, return_inverse=True
+    )
+    trend = np.empty(len(flux))
+    for number, half in enumerate(halves[first].astype(np.intp)):
+        steps[pieces.first] = half + 1
+        member = pieces.per_point(family == number) if len(first) > 1 else slice(None)
+        slot = np.cumsum(steps[member])
+        grid = np.full(slot[-1] + half + 1, np.nan)
+        grid[slot] = flux[member]
+        trend[member] = bottleneck.move_median(grid, 2 * half, min_count=1)[slot + half - 1]
+    return trend
+
+
+def penalized(signal: Signal, secondary: float | None = None) -> Detrended:
+    """A robust second-difference smoother (Garcia 2010) that gives the transits no weight."""
+    pieces = split(signal, gap_in_cadences=10)
+    cells = lay_out(signal, pieces, _hidden(signal, 0.75, secondary))
+    stretch, depth_noise = choose_stretch(cells)
+    stiffness = (0.4 * stretch * cells.flank) ** 4
+    bend = stiffness * (cells.piece[2:] == cells.piece[:-2])
+    # A trace of tension keeps the equations solvable for a piece with one cell or none.
+    pull = 1e-7 * stiffness * (cells.piece[1:] == cells.piece[:-1])
+    bands = np.zeros((3, len(cells.flux)))
+    bands[0] = np.convolve(bend, [1, 4, 1]) + np.convolve(pull, [1, 1]) + 1e-10
+    bands[1, :-1] = np.convolve(bend, [-2, -2]) - pull
+    bands[2, :-2] = bend
+
+    flux, known = cells.even(), cells.count > 0
+    totals = np.maximum(np.bincount(cells.piece, cells.count), 1)
+    level = (np.bincount(cells.piece, cells.count * cells.flux) / totals)[cells.piece]
+    level[level <= 0] = 1.0
+    flux = flux / level - 1
+    base = weight = np.minimum(cells.count / np.median(cells.count[known]), 1)
+    for _ in range(3):
+        trend = solveh_banded(bands + np.outer([1, 0, 0], weight), weight * flux, lower=True)
+        residual = flux - trend
+        limit = 6 * max(scatter(thin(residual[known])), LEAST_NOISE)
+        weight = base * np.clip(1 - (residual / limit) ** 2, 0.03, 1) ** 2
+    trend_at_points = cells.at_points((1 + trend) * level, pieces)
+    return Detrended(_divide(signal.curve.flux, trend_at_points), depth_noise)
+
+
+def mena2021(signal: Signal, secondary: float | None = None) -> Detrended:
+    """The auto-encoder paper's recipe. Its windows count points, so it eats long transits."""
+    flux = unchanged(signal).flux
+    known = np.isfinite(flux)
+    if known.sum() < 151:
+        raise ValueError(f"detrend='mena2021' needs 151 points; there are {known.sum()}.")
+    residual = flux[known] - savgol_filter(flux[known], 151, 2)
+    residual -= bottleneck.move_median(np.pad(residual, 12, mode="reflect"), 25)[24:]
+    sigma = residual.std()
+    flux[known] = np.where((residual > 5 * sigma) | (residual < -40 * sigma), np.nan, 1 + residual)
+    return Detrended(flux)
+
+
+def unchanged(signal: Signal, secondary: float | None = None) -> Detrended:
+    return Detrended(_divide(signal.curve.flux, levels(signal)))
+
+
+DETRENDERS: dict[str | None, Callable[[Signal, float | None], Detrended]] = {
+    "lightkurve": lightkurve_flatten,
+    "median": running_median,
+    "penalized": penalized,
+    "mena2021": mena2021,
+    None: unchanged,
+}
+
+
+def checked_name(detrend: object) -> str | None:
+    if not (detrend is None or (isinstance(detrend, str) and detrend in DETRENDERS)):
+        raise ValueError(f"detrend must be one of {list(DETRENDERS)}, not {detrend!r}.")
+    return detrend

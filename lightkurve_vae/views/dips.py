@@ -1,0 +1,146 @@
+"""How deep and how significant the dips of a fold are: the transit, odd and even, and others."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints, median, scatter, thin, white_noise, wrap
+from ..inputs.signal import Signal
+
+_LEAST_DIP_SIGMA = 3.0
+
+
+@dataclass(frozen=True)
+class Dips:
+    """Depths are fractions of the flux, averaged over one duration.
+
+    Attributes
+    ----------
+    noise, red_noise : float
+        The white noise of one point, and that which would explain the scatter over a duration.
+    snr : float
+        The depth over the scatter of the flux on the time scale of a transit, for all events.
+    present, odd_even_differ, second_present : bool
+        The outcomes of the three tests.
+    events, first_event : int
+        How many transits have data, and the periods from the epoch to the first, which is "odd".
+    second_phase : float
+        Days from mid-transit to the strongest other dip.
+    """
+
+    noise: float
+    red_noise: float
+    depth: float
+    snr: float
+    present: bool
+    events: int
+    first_event: int
+    odd_depth: float
+    even_depth: float
+    odd_even_sigma: float
+    odd_even_differ: bool
+    second_phase: float
+    second_depth: float
+    second_sigma: float
+    second_present: bool
+
+
+def measure(signal: Signal, flux: Floats, order: Ints, depth_noise: float) -> Dips:
+    """Measure detrended ``flux``, given in time order. ``order`` sorts its finite points by phase."""
+    phase, time = signal.phase[order], signal.curve.time
+    reach = max(signal.duration, 1.01 * signal.cadence) / 2
+    start, stop = np.searchsorted(phase, [-reach, reach])
+    if start == stop:
+        raise ValueError(
+            f"There are no data in transit: none of the {len(order):,} points lies within half a "
+            "duration of the ephemeris. Check the period, the epoch and its time format."
+        )
+    outside = ~signal.near_transit() & np.isfinite(flux)
+    if outside.sum() < 3:
+        raise ValueError("There are no data outside the transit. Check the duration and period.")
+    quiet = flux[outside]
+    level, noise = median(thin(quiet)), white_noise(quiet)
+    spread = max(scatter(thin(quiet)), noise)
+    # Flares must not cancel a dip. Dips themselves are never clipped.
+    dimming = level - np.minimum(flux, level + 4 * spread)
+    red = max(noise, _scatter_of_sums(time[outside], dimming[outside], 2 * reach))
+
+    dimming = dimming[order]
+    inside = dimming[start:stop]
+    depth, root = float(inside.mean()), np.sqrt(len(inside))
+    event = np.rint((time[order[start:stop]] - signal.epoch) / signal.period).astype(np.intp)
+    core = np.abs(phase[start:stop]) < max(0.7 * reach, signal.cadence / 2)
+    # With a large duty cycle the star's own phase curve would pass for noise and hide a deep dip.
+    present = depth * root > _LEAST_DIP_SIGMA * depth_noise * min(red, 3 * noise)
+    return Dips(
+        noise,
+        red,
+        depth,
+        float(depth * root / red),
+        bool(present),
+        len(np.unique(event)),
+        int(event.min()),
+        *_odd_and_even(inside[core], event[core] - event.min(), red * depth_noise),
+        *_second_dip(phase, dimming, signal.period, 2 * reach, red),
+    )
+
+
+def _scatter_of_sums(time: Floats, values: Floats, width: float) -> float:
+    """The noise per point that would explain the scatter of averages over ``width``."""
+    box = np.floor((time - time[0]) / width + 0.0137)
+    first = np.flatnonzero(np.diff(box, prepend=-1))
+    sums = np.add.reduceat(values, first) / np.sqrt(np.diff(first, append=len(time)))
+    return scatter(thin(sums)) if len(sums) >= 8 else 0.0
+
+
+def _odd_and_even(dimming: Floats, event: Ints, noise: float) -> tuple[float, float, float, bool]:
+    numbers, index, count = np.unique(event, return_inverse=True, return_counts=True)
+    depths = np.bincount(index, dimming) / np.maximum(count, 1)
+    whole = count >= count.max(initial=0) / 2 if len(count) < 8 else count > 0
+    odd = numbers % 2 == 0
+    groups = [odd & whole, ~odd & whole]
+    if not all(group.any() for group in groups):
+        depth = float(dimming.mean()) if len(dimming) else 0.0
+        return depth, depth, 0.0, False
+    means = [float(np.average(depths[group], weights=count[group])) for group in groups]
+    residual = ((depths - np.where(odd, *means)) * np.sqrt(count))[whole]
+    if len(residual) > 2:
+        noise = max(noise, np.sqrt(residual @ residual / (len(residual) - 2)))
+    difference = abs(means[0] - means[1])
+    sigma = float(difference / noise / np.sqrt(sum(1 / count[group].sum() for group in groups)))
+    # With few events, where the cadences happen to fall moves a depth by several percent.
+    least_share = 0.03 if len(residual) > 5 else 0.15
+    return means[0], means[1], sigma, bool(sigma > 3.5 and difference > least_share * max(means))
+
+
+def _second_dip(
+    phase: Floats, dimming: Floats, period: float, width: float, noise: float
+) -> tuple[float, float, float, bool]:
+    """The strongest box of one duration away from the transit."""
+    # Unrolled from one transit to the next, phase 0.5 is in the middle.
+    turn = np.searchsorted(phase, 0.0)
+    phase = np.concatenate([phase[turn:], phase[:turn] + period])
+    dimming = np.roll(dimming, -turn)
+    side = max(period / 2 - 1.5 * width, 0)
+    centres = period / 2 + np.linspace(-side, side, 2 * min(int(4 * side / width), len(phase)) + 1)
+    start, stop = (np.searchsorted(phase, centres + way * width / 2) for way in (-1, 1))
+    seen = stop > start
+    if period < 2.5 * width or not seen.any():
+        return period / 2, 0.0, 0.0, False
+    centres, start, stop = centres[seen], start[seen], stop[seen]
+    total = np.concatenate([[0], np.cumsum(dimming)])
+    strength = (total[stop] - total[start]) / np.sqrt(stop - start)
+    # Noise reaches this far somewhere among so many trials; at phase 0.5 there is only one.
+    needed = np.where(
+        np.abs(centres - period / 2) < width / 3, 4, 2 + np.sqrt(2 * np.log(len(seen) + 8))
+    )
+    best = int(np.argmax(strength / needed))
+    others = strength[np.abs(centres - centres[best]) > 2 * width]
+    if len(others) >= 12:
+        noise = max(noise, scatter(thin(others)))
+    box = dimming[start[best] : stop[best]]
+    # The median bounds the depth, so that one bad point or one bad event is no eclipse.
+    depth = min(float(box.mean()), 2 * median(box))
+    sigma = depth * np.sqrt(len(box)) / noise
+    found = sigma > needed[best] and len(box) > 1
+    return float(wrap(centres[best], period)), depth, float(sigma), bool(found)

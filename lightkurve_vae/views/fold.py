@@ -1,0 +1,136 @@
+"""A detrended signal sorted by phase, from which every view is binned."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import ceil, floor
+
+import numpy as np
+
+from ..arrays import Floats, Ints, median
+from ..inputs.signal import Signal
+from .binning import binned_median, fill_empty
+from .cautions import cautions
+from .detrend import DETRENDERS, checked_name
+from .dips import Dips, measure
+
+GLOBAL_BINS = 300
+# A median is this much noisier than a mean.
+MEDIAN_NOISE = float(np.sqrt(np.pi / 2))
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """Median flux in equal bins, at ``phase`` days from mid-transit. Empty bins are NaN."""
+
+    phase: Floats
+    flux: Floats
+    count: Ints
+    point_noise: float
+
+    @property
+    def width(self) -> float:
+        return float(self.phase[1] - self.phase[0])
+
+    @property
+    def flux_err(self) -> Floats:
+        factor = np.where(self.count > 2, MEDIAN_NOISE, np.where(self.count, 1.0, np.nan))
+        return self.point_noise * factor / np.sqrt(np.maximum(self.count, 1))
+
+    @property
+    def baseline(self) -> float:
+        return median(self.flux[self.count > 0])
+
+    def filled(self) -> Floats:
+        return fill_empty(self.phase, self.flux, 1.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """``phase`` and ``flux`` are sorted by phase; ``order`` finds their points in the curve."""
+
+    signal: Signal
+    detrender: str | None
+    phase: Floats
+    flux: Floats
+    order: Ints
+    dips: Dips
+    depth_noise: float
+
+    @cached_property
+    def warnings(self) -> tuple[str, ...]:
+        return self.signal.warnings + cautions(self.signal, self.dips)
+
+    def medians(self, lower: Floats, upper: Floats) -> tuple[Floats, Ints]:
+        """Medians between phases in days, which may run past the ends of the period."""
+        period, parts = self.signal.period, []
+        lowest, highest = lower.min(), upper.max()
+        for turn in range(floor(lowest / period + 0.5), ceil(highest / period + 0.5)):
+            start, stop = np.searchsorted(self.phase, np.array([lowest, highest]) - turn * period)
+            parts.append((self.phase[start:stop] + turn * period, self.flux[start:stop]))
+        phase, flux = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+        return binned_median(phase, flux, lower, upper)
+
+    def view(self, half_span: float, bins: int, centre: float = 0.0) -> View:
+        edges = centre + np.linspace(-half_span, half_span, bins + 1)
+        flux, count = self.medians(edges[:-1], edges[1:])
+        return View((edges[:-1] + edges[1:]) / 2, flux, count, self.dips.noise)
+
+    def global_view(self, bins: int = GLOBAL_BINS) -> View:
+        return self.view(self.signal.period / 2, bins)
+
+    def local_view(self, bins: int, durations: float) -> View:
+        """So many durations on each side of the transit, or the whole period if that is less."""
+        return self.view(min(durations * self.signal.duration, self.signal.period / 2), bins)
+
+    def odd_and_even(self) -> tuple["Fold", "Fold"]:
+        """The folds of alternate transits, counted from the first that has data."""
+        signal = self.signal
+        event = np.rint((signal.curve.time[self.order] - signal.epoch) / signal.period)
+        odd = (event - self.dips.first_event) % 2 == 0
+        first, second = (
+            replace(self, phase=self.phase[keep], flux=self.flux[keep], order=self.order[keep])
+            for keep in (odd, ~odd)
+        )
+        return first, second
+
+    def readable_bins(self, durations: float) -> int:
+        """As many bins for a local view as leave a few points in each."""
+        points = np.sum(np.abs(self.phase) < durations * self.signal.duration)
+        return int(np.clip(points / (1 if self.signal.is_one_period else 3), 25, 100))
+
+    def require(self, method: str, *, resolution: float, whole_period: bool = True) -> None:
+        """Refuse a binned fold that is coarser than ``resolution`` days, or only part of a period."""
+        curve, period = self.signal.curve, self.signal.period
+        cure = "Pass the light curve itself."
+        if curve.bin_width > 1.02 * resolution:
+            raise ValueError(
+                f"This binned fold is too coarse for {method}: its bins are "
+                f"{curve.bin_width * 1440:.3g} min wide, and at most {resolution * 1440:.3g} min "
+                f"will do. {cure}"
+            )
+        if whole_period and curve.coverage < 0.95:
+            raise ValueError(
+                f"This fold does not cover the period: it spans {curve.coverage:.0%} of "
+                f"{period:g} d, and {method} needs all of it. {cure}"
+            )
+
+
+def fold(signal: Signal, detrend: str | None) -> Fold:
+    """Detrend and fold. A binned fold is never detrended again."""
+    name = checked_name(detrend)
+    if signal.curve.bin_width:
+        name = None
+    first = _fold(signal, name, None)
+    if first.dips.second_present and first.depth_noise > 1:
+        # A trend that bridged the transit has eaten part of the other dip: bridge both.
+        return _fold(signal, name, first.dips.second_phase)
+    return first
+
+
+def _fold(signal: Signal, name: str | None, secondary: float | None) -> Fold:
+    flux, depth_noise = DETRENDERS[name](signal, secondary)
+    order, finite = signal.phase_order, np.isfinite(flux)
+    if not finite.all():
+        order = order[finite[order]]
+    dips = measure(signal, flux, order, depth_noise)
+    return Fold(signal, name, signal.phase[order], flux[order], order, dips, depth_noise)
