@@ -39,3 +39,9 @@ def white_noise(flux: Floats) -> float:
 def wrap(offset: Any, period: float) -> Any:
     """The distance to the nearest multiple of the period, from -period/2 up to period/2."""
     return offset - period * np.floor(offset / period + 0.5)
+
+
+def on_grid(values: Floats, position: Floats) -> Floats:
+    """Interpolate at fractional indices, without the search that ``np.interp`` makes."""
+    below = position.astype(np.intp)
+    return values[below] + np.diff(values)[below] * (position - below)

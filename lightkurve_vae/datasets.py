@@ -91,15 +91,19 @@ class DataFolder:
         """The ready-made folds of rows of `kepler`, `qlp` or `spoc`."""
         return (fold(self.folded_signal(row), None) for row in rows.itertuples())
 
-    def folded_signal(self, row: Any) -> Signal:
+    def folded_signal(self, row: Any, local: bool = True) -> Signal:
+        """Without ``local``, a TESS signal is its global view alone."""
         period = row.period_days
         duration = min(row.duration_hours / 24, 0.45 * period)
         if row.source == "kepler":
             view = self._kepler_views[row.Index].astype(float)
             phase, scale = _centres(len(view), period / 2), row.scale_ppm
         else:
-            phase, view = _merged(
-                *(v[row.Index] for v in self._tess_views[row.source]), period, duration
+            whole, close = (views[row.Index] for views in self._tess_views[row.source])
+            phase, view = (
+                _merged(whole, close, period, duration)
+                if local
+                else (_centres(len(whole), period / 2), whole)
             )
             scale = min(row.depth_ppm, 9e5)
         scale = scale if scale > 0 else _ANY_SCALE_PPM
@@ -167,11 +171,11 @@ def _merged(whole: Floats, local: Floats, period: float, duration: float) -> tup
     # The local view as the global one would show it, to find the scale between the two.
     blurred = np.interp(coarse[inside, None] + _centres(5, step / 2), fine, local).mean(1)
     gain, offset = 1.0, 0.0
-    if inside.sum() >= 5 and blurred.std() > 0 and whole[inside].std() > 0:
+    if inside.sum() >= 3 and blurred.std() > 0 and whole[inside].std() > 0:
         gain = float(np.clip(blurred.std() / whole[inside].std(), 0.2, 20))
         offset = float(blurred.mean() - gain * whole[inside].mean())
     phase = np.concatenate([coarse[~inside], fine])
     view = np.concatenate([gain * whole[~inside] + offset, local])
     order = np.argsort(phase)
-    view -= np.median(view[: np.sum(~inside)]) if np.sum(~inside) > 20 else np.median(view)
-    return phase[order], view[order] / max(-view[-len(local) :].min(), -view.min(), 1e-3)
+    view -= np.median(gain * whole + offset)
+    return phase[order], view[order] / max(-view.min(), 1e-3)

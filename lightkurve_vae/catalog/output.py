@@ -1,5 +1,6 @@
 """The table of results, and writing it."""
 
+import json
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -49,5 +50,10 @@ def write(table: Table, path: Path) -> None:
         elif suffix == ".fits":
             cells = [cell.encode("ascii", "backslashreplace").decode() for cell in cells]
         table[name] = cells
+    if suffix == ".fits":
+        # FITS would read a masked flag back as true, and has no nested headers.
+        for name in [name for name in table.colnames if table[name].dtype == bool]:
+            table[name] = np.array(np.ma.filled(table[name], False))
+        table.meta = {"LKVAE": json.dumps(table.meta["lightkurve_vae"])}
     with replacing(path) as scratch:
         table.write(scratch, format=FORMATS[suffix], overwrite=True)

@@ -126,12 +126,12 @@ class LPPMap:
         projection = LocalityPreservingProjection(
             recipe.n_components, recipe.n_neighbors, recipe.weights
         ).fit(views[known if recipe.fit_on == "reference" else snr > recipe.min_snr])
-        points = projection.transform(views)
+        points = projection.transform(views).astype(np.float32)
         return cls(
             name,
             recipe,
             projection.mean_,
-            projection.components_,
+            np.ascontiguousarray(projection.components_),
             points[known],
             reference_places=places[known],
             junk=points[~known] if recipe.contrast else np.empty((0, 0)),

@@ -32,11 +32,7 @@ def described_folds(data: DataFolder, rows: pd.DataFrame) -> Iterator[tuple[Fold
     return zip(data.folds(rows), map(describe, rows.itertuples()), strict=True)
 
 
-def koi_examples(
-    data: DataFolder, kind: str, splits: tuple[str, ...] = ("train", "validation", "test")
-) -> Examples:
-    rows = data.kois[data.kois.split.isin(splits)]
-    return Examples.of(
-        read_example(*pair, kind, select=kind != "multiview")
-        for pair in described_folds(data, rows)
-    )
+def koi_examples(data: DataFolder, split: str) -> Examples:
+    """For the paper's models, with its data selection marked."""
+    pairs = described_folds(data, data.kois[data.kois.split == split])
+    return Examples.of(read_example(*pair, "s-vrae", select=True) for pair in pairs)

@@ -26,83 +26,84 @@ def _tower(channels: int, bins: int, width: int) -> nn.Sequential:
 
 
 class Member(nn.Module):
-    """A small CNN that gives the log odds of one question.
-
-    Without ``use_scales`` it sees neither the period nor the depth. Junk crowds at short periods
-    in Kepler, which is a shortcut that would not carry over to other surveys.
-    """
+    """A small CNN that gives the log odds of one question."""
 
     def __init__(self, use_scales: bool) -> None:
         super().__init__()
-        self.settings = {"use_scales": use_scales}
-        self.use_scales = use_scales
         numbers = _NUMBERS[use_scales]
         self.standardise = Standardise(numbers)
         self.whole = _tower(2, WHOLE_BINS, 24)
         self.close = _tower(6, CLOSE_BINS, 48)
         self.head = perceptron(24 + 48 + numbers, 96, 1, dropout=0.2)
 
-    def summary(
-        self, whole: Tensor, close: Tensor, noise: Tensor, shape: Tensor, scales: Tensor
-    ) -> Tensor:
-        return summarise(whole, close, noise, shape, scales if self.use_scales else None)
-
-    def adapt(self, data: dict[str, Tensor]) -> None:
-        self.standardise.adapt(self.summary(*(data[name] for name in INPUTS)))
-
-    def forward(
-        self, whole: Tensor, close: Tensor, noise: Tensor, shape: Tensor, scales: Tensor
-    ) -> Tensor:
-        summaries = [compress(self.standardise(self.summary(whole, close, noise, shape, scales)))]
+    def forward(self, whole: Tensor, close: Tensor, noise: Tensor, summary: Tensor) -> Tensor:
+        parts = [compress(self.standardise(summary))]
         for tower, view, sigma in (
             (self.whole, whole[:, None], noise[:, :1]),
             (self.close, close, noise[:, 1:]),
         ):
             # Each view in units of the depth, and again in units of its noise.
-            summaries.append(
-                tower(compress(torch.cat([2 * view, view / sigma[..., None] / 2], dim=1)))
-            )
-        return self.head(torch.cat(summaries, dim=1))[:, 0]
+            parts.append(tower(compress(torch.cat([2 * view, view / sigma[..., None] / 2], dim=1))))
+        return self.head(torch.cat(parts, dim=1))[:, 0]
 
     def loss(
         self,
         whole: Tensor,
         close: Tensor,
         noise: Tensor,
-        shape: Tensor,
-        scales: Tensor,
+        summary: Tensor,
         target: Tensor,
         weight: Tensor,
     ) -> Tensor:
         if self.training:
             whole, close = mirrored(whole, close)
-        odds = self(whole, close, noise, shape, scales)
-        return nn.functional.binary_cross_entropy_with_logits(odds, target, weight)
+        return nn.functional.binary_cross_entropy_with_logits(
+            self(whole, close, noise, summary), target, weight
+        )
 
 
 class Ensemble(nn.Module):
-    """The mean log odds of members that differ by seed, with a linear calibration."""
+    """Log odds averaged over CNNs of different seeds and boosted trees, then calibrated."""
 
     calibration: Tensor
 
     def __init__(self, members: int, use_scales: bool) -> None:
         super().__init__()
         self.members = nn.ModuleList(Member(use_scales) for _ in range(members))
+        self.forest, self.use_scales = Forest(), use_scales
+        # The trees do better on planets, where the scales decide, and the CNNs on junk.
+        self.forest_share = 0.7 if use_scales else 0.25
         self.register_buffer("calibration", torch.tensor([1.0, 0.0]))
 
     def forward(
         self, whole: Tensor, close: Tensor, noise: Tensor, shape: Tensor, scales: Tensor
     ) -> Tensor:
+        summary = self.summary(whole, close, noise, shape, scales)
         both_ways = [torch.cat([view, view.flip(-1)]) for view in (whole, close)]
-        both_ways += [torch.cat([numbers, numbers]) for numbers in (noise, shape, scales)]
-        odds = (
-            torch.stack([member(*both_ways) for member in self.members]).mean(0).view(2, -1).mean(0)
-        )
+        both_ways += [torch.cat([numbers, numbers]) for numbers in (noise, summary)]
+        nets = torch.stack([member(*both_ways) for member in self.members]).mean(0)
+        odds = torch.lerp(nets.view(2, -1).mean(0), self.forest(summary), self.forest_share)
         return self.calibration[0] * odds + self.calibration[1]
+
+    def summary(
+        self, whole: Tensor, close: Tensor, noise: Tensor, shape: Tensor, scales: Tensor
+    ) -> Tensor:
+        return summarise(whole, close, noise, shape, scales if self.use_scales else None)
+
+    def member_inputs(self, data: dict[str, Tensor]) -> dict[str, Tensor]:
+        """``data`` with the summary in place of the shape and the scales."""
+        summary = self.summary(*(data[name] for name in INPUTS))
+        return {k: v for k, v in data.items() if k not in ("shape", "scales")} | {
+            "summary": summary
+        }
 
 
 class Classifiers(nn.Module):
-    """Transit or eclipse against junk, and planet against false positive."""
+    """Transit or eclipse against junk, and planet against false positive.
+
+    The first sees neither the period nor the depth. Junk crowds at short periods in Kepler, and
+    half of it has no known depth: shortcuts that would not carry over to users' data.
+    """
 
     GRAPHS: ClassVar = {"odds": "forward"}
 

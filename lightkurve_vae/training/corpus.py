@@ -37,14 +37,17 @@ def _catalogued(
 ) -> Iterator[tuple[Fold, dict[str, Any]]]:
     for table in (data.kepler, data.qlp, data.spoc):
         rows: pd.DataFrame = table[table.split == split]
-        for folded, known in described_folds(data, rows):
+        for row, (folded, known) in zip(
+            rows.itertuples(), described_folds(data, rows), strict=True
+        ):
             yield folded, known | {"variant": False}
             if split != "train" or (
                 known["kind"] == "unknown" and not isinstance(known.get("koi"), str)
             ):
                 continue
             signal, dips = folded.signal, folded.dips
-            variants = [roughened(signal, rng)]
+            coarse = known["source"] != "kepler" and rng.random() < 0.5
+            variants = [data.folded_signal(row, local=False) if coarse else roughened(signal, rng)]
             if known["source"] == "kepler" and known["kind"] != "junk" and dips.snr > 15:
                 # As one quarter or one sector would show it.
                 flux = signal.curve.flux

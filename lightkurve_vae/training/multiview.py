@@ -11,8 +11,10 @@ from .losses import LatentCorrelation, kl_divergence
 
 _SIZES = [WHOLE_BINS, 2 * CLOSE_BINS, 4]
 # The likelihood's floors: for a bin, in depths, and for a scale, in its standard deviations.
-_BIN_ERROR, _SCALE_ERROR = 0.02, 0.05
+_BIN_ERROR, _SCALE_ERROR = 0.003, 0.1
 _FREEDOM = 4.0
+# The whole view mostly repeats what the close ones show better.
+_WHOLE_WEIGHT = 0.4
 
 
 class MultiViewAutoencoder(nn.Module):
@@ -72,7 +74,7 @@ class MultiViewAutoencoder(nn.Module):
         decoded = self.decode(mu + sigma * torch.randn_like(mu) if self.training else mu)
         error = noise.hypot(torch.tensor(_BIN_ERROR))
         misfit = (
-            _student((whole - decoded[0]) / error[:, :1])
+            _WHOLE_WEIGHT * _student((whole - decoded[0]) / error[:, :1])
             + _student((close[:, :2] - decoded[1]) / error[:, 1:, None])
             + 0.5
             * ((scales - decoded[2]) / self.standardise.spread / _SCALE_ERROR)

@@ -17,11 +17,11 @@ from .loop import Batch, Schedule, fit, in_batches
 
 SCHEDULES = {
     "transit": Schedule(epochs=14, batch_size=128, rate=3e-3, weight_decay=0.1),
-    "planet": Schedule(epochs=20, batch_size=128, rate=3e-3, weight_decay=0.1),
+    "planet": Schedule(epochs=10, batch_size=128, rate=3e-3, weight_decay=0.1),
 }
 # Each source's share of the loss. Within a source, the two classes weigh the same.
 SHARES = {
-    "transit": {"kepler": 0.36, "qlp": 0.2, "spoc": 0.08, "made": 0.32, "raw": 0.04},
+    "transit": {"kepler": 0.4, "qlp": 0.3, "spoc": 0.06, "made": 0.21, "raw": 0.03},
     "planet": {"kepler": 0.7, "qlp": 0.04, "spoc": 0.12, "made": 0.12, "raw": 0.02},
 }
 
@@ -30,13 +30,12 @@ def targets(facts: pd.DataFrame, question: str) -> pd.Series:
     """1 or 0 for the examples that can answer the question, and NaN for the rest."""
     if question == "transit":
         return facts.kind.map({"transit": 1.0, "junk": 0.0})
-    labels = facts.disposition.map(
-        {"CONFIRMED": 1.0, "FALSE POSITIVE": 0.0, "ECLIPSING BINARY": 0.0}
-    )
+    facts = facts.reindex(columns=["source", "kind", "planet", "disposition", "label", "scale_ppm"])
+    words = {"CONFIRMED": 1.0, "FALSE POSITIVE": 0.0, "ECLIPSING BINARY": 0.0}
     # A KOI with no flux scale is nearly always a false positive, which would leak the label.
-    labels = labels.mask((facts.source == "kepler") & facts.scale_ppm.isna())
+    labels = facts.disposition.map(words).mask((facts.source == "kepler") & facts.scale_ppm.isna())
     unfolded = facts.source.isin(["made", "raw"]) & (facts.kind == "transit")
-    refuted = (facts.source == "made") | facts.label.isin(["EB", "FP", "FALSE POSITIVE"])
+    refuted = (facts.source == "made") | facts.label.isin(["FP", "FALSE POSITIVE"])
     return labels.mask(unfolded & refuted, 0.0).mask(unfolded & facts.planet, 1.0)
 
 
@@ -44,9 +43,13 @@ def labelled(examples: Examples, question: str) -> Batch:
     facts = examples.facts.assign(target=targets(examples.facts, question))
     known = facts.target.notna()
     facts = facts[known]
-    weight = facts.source.map(SHARES[question]) / facts.groupby(
-        ["source", "target"]
-    ).target.transform("size")
+    # Kepler's false positives include many that look like junk; its planets are the surer labels.
+    trust = 1 + 2 * ((question == "transit") & (facts.source == "kepler") & facts.planet)
+    weight = (
+        facts.source.map(SHARES[question])
+        * trust
+        / trust.groupby([facts.source, facts.target]).transform("sum")
+    )
     extra = {"target": facts.target, "weight": weight / weight.mean()}
     return examples[known].inputs | {
         name: torch.tensor(x.to_numpy(np.float32)) for name, x in extra.items()
@@ -66,10 +69,14 @@ def train_classifiers(
 ) -> None:
     module = build({"kind": "classifiers"}, seed)
     for question, schedule in SCHEDULES.items():
-        ensemble, data = getattr(module, question), labelled(training, question)
+        ensemble = getattr(module, question)
+        data, held_out = (
+            ensemble.member_inputs(labelled(x, question)) for x in (training, validation)
+        )
+        ensemble.forest.grow(data["summary"], data["target"], data["weight"], seed)
         for number, member in enumerate(ensemble.members):
-            member.adapt(data)
-            fit(member, data, labelled(validation, question), schedule, seed=seed * 100 + number)
+            member.standardise.adapt(data["summary"])
+            fit(member, data, held_out, schedule, seed=seed * 100 + number)
         calibrate(ensemble, validation, question)
     recipe = {
         "content": "classifier",

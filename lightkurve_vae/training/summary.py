@@ -15,8 +15,8 @@ def summarise(
     """Without ``scales``, the result holds neither the period nor the depth."""
     half = CLOSE_BINS // 2
     folded = (close + close.flip(-1))[..., half:] / 2
-    lopsided = (close - close.flip(-1))[:, 0, half:].unflatten(1, (4, -1)).mean(2).abs()
-    coarse = folded.unflatten(2, (8, -1)).mean(3)
+    lopsided = (close - close.flip(-1))[:, 0, half:].reshape(-1, 4, half // 4).mean(2).abs()
+    coarse = folded.reshape(-1, 3, 8, half // 8).mean(3)
     core = -folded[:, 0, :12]
     # The width of the dip at several depths tells a U from a V.
     widths = torch.stack(

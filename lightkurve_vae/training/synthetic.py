@@ -137,16 +137,13 @@ MAKERS: dict[Maker, tuple[float, str]] = {
 
 
 def made_folds(
-    stars: dict[str, list[Curve]], count: int, rng: Generator, makers: list[Maker] | None = None
+    stars: dict[str, list[Curve]], count: int, rng: Generator
 ) -> Iterator[tuple[Fold, dict[str, Any]]]:
     """Up to ``count`` folds, on each group of stars in turn."""
-    makers = makers or list(MAKERS)
-    shares, groups = np.array([MAKERS[maker][0] for maker in makers]), list(stars.values())
+    makers, groups = list(MAKERS), list(stars.values())
     for trial in range(count):
-        group, maker = (
-            groups[trial % len(groups)],
-            makers[rng.choice(len(makers), p=shares / shares.sum())],
-        )
+        group = groups[trial % len(groups)]
+        maker = makers[rng.choice(len(makers), p=[share for share, _ in MAKERS.values()])]
         try:
             signal = maker(group[rng.integers(len(group))], rng)
             folded = fold(roughened(signal, rng) if rng.random() < 0.5 else signal, "lightkurve")

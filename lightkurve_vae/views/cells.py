@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..arrays import Bools, Floats, Ints, scatter, thin
+from ..arrays import Bools, Floats, Ints, on_grid, scatter, thin
 from ..inputs.signal import Signal
 from .pieces import Pieces
 
@@ -28,6 +28,8 @@ class Cells:
         The mean position, the mean flux and the number of the points in each cell.
     piece : ndarray
         The piece to which each cell belongs.
+    level : ndarray
+        The mean flux of each piece, by which ``flux`` was divided. NaN if it is all transit.
     per_duration : float
         Cells in one transit duration, before stretching.
     """
@@ -37,6 +39,7 @@ class Cells:
     flux: Floats
     count: Ints
     piece: Ints
+    level: Floats
     per_duration: float
 
     @property
@@ -62,7 +65,9 @@ class Cells:
             total(x * self.count) / np.maximum(count, 1) for x in (self.centre, self.flux)
         )
         position, centre = ((x - (factor - 1) / 2) / factor for x in (self.position, centre))
-        return Cells(position, centre, flux, count, self.piece[::factor], self.per_duration)
+        return Cells(
+            position, centre, flux, count, self.piece[::factor], self.level, self.per_duration
+        )
 
     def even(self) -> Floats:
         """The flux at the exact middle of every cell, with straight lines across the holes."""
@@ -71,10 +76,7 @@ class Cells:
 
     def at_points(self, trend: Floats, pieces: Pieces) -> Floats:
         """A trend on the grid, at the curve's own points. NaN in a piece that is all transit."""
-        below = self.position.astype(np.intp)
-        values = trend[below] + np.diff(trend)[below] * (self.position - below)
-        supported = np.bincount(self.piece, self.count) > 0
-        return values if supported.all() else np.where(pieces.per_point(supported), values, np.nan)
+        return on_grid(trend, self.position) * pieces.per_point(self.level)
 
 
 def lay_out(signal: Signal, pieces: Pieces, hidden: Bools) -> Cells:
@@ -85,7 +87,7 @@ def lay_out(signal: Signal, pieces: Pieces, hidden: Bools) -> Cells:
     margin = widest * (max(3, round(1.5 * per_duration)) + 1)
     per_cell = np.maximum(np.rint(width / pieces.cadence + 1e-4), 1)
 
-    slots = np.cumsum(pieces.steps(signal.curve.time))
+    slots = np.cumsum(pieces.steps)
     occupied = (slots[pieces.edges[1:] - 1] - slots[pieces.first]) / per_cell
     length = widest * (occupied // widest + 2) + 2 * margin
     start = np.cumsum(length) - length + margin
@@ -97,15 +99,14 @@ def lay_out(signal: Signal, pieces: Pieces, hidden: Bools) -> Cells:
     shown_at = position[shown]
     cell = (shown_at + 0.5).astype(np.intp)
     count = np.bincount(cell, minlength=size)
-    divisor = np.maximum(count, 1)
-    return Cells(
-        position,
-        centre=np.bincount(cell, shown_at, size) / divisor,
-        flux=np.bincount(cell, signal.curve.flux[shown], size) / divisor,
-        count=count,
-        piece=np.repeat(np.arange(len(length)), length.astype(np.intp)),
-        per_duration=per_duration,
-    )
+    total = np.bincount(cell, signal.curve.flux[shown], size)
+    lengths = length.astype(np.intp)
+    in_piece, counted = (np.add.reduceat(x, np.cumsum(lengths) - lengths) for x in (total, count))
+    level = in_piece / np.where(in_piece > 0, counted, np.nan)
+    piece, divisor = np.repeat(np.arange(len(length)), lengths), np.maximum(count, 1)
+    flux = total / divisor * np.nan_to_num(1 / level, nan=1.0)[piece]
+    centre = np.bincount(cell, shown_at, size) / divisor
+    return Cells(position, centre, flux, count, piece, level, per_duration)
 
 
 def without_spikes(cells: Cells) -> Cells:

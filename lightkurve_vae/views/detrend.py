@@ -95,7 +95,7 @@ def blind(signal: Signal) -> Floats:
 
 
 def _median_trend(signal: Signal, pieces: Pieces, flux: Floats) -> Floats:
-    steps = np.maximum(np.rint(pieces.steps(signal.curve.time)), 1).astype(np.intp)
+    steps = np.maximum(np.rint(pieces.steps), 1).astype(np.intp)
     span = min(5 * signal.duration, signal.period)
     # An odd window returns one of its own points, and the exact zeros spoil later medians.
     halves = np.rint(np.minimum(span / pieces.cadence / 2, steps.sum()) + 1e-3).clip(min=2)
@@ -128,18 +128,14 @@ def penalized(signal: Signal, secondary: float | None = None) -> Detrended:
     bands[1, :-1] = np.convolve(bend, [-2, -2]) - pull
     bands[2, :-2] = bend
 
-    flux, known = cells.even(), cells.count > 0
-    totals = np.maximum(np.bincount(cells.piece, cells.count), 1)
-    level = (np.bincount(cells.piece, cells.count * cells.flux) / totals)[cells.piece]
-    level[level <= 0] = 1.0
-    flux = flux / level - 1
+    flux, known = cells.even() - 1, cells.count > 0
     base = weight = np.minimum(cells.count / np.median(cells.count[known]), 1)
     for _ in range(3):
         trend = solveh_banded(bands + np.outer([1, 0, 0], weight), weight * flux, lower=True)
         residual = flux - trend
         limit = 6 * max(scatter(thin(residual[known])), LEAST_NOISE)
         weight = base * np.clip(1 - (residual / limit) ** 2, 0.03, 1) ** 2
-    trend_at_points = cells.at_points((1 + trend) * level, pieces)
+    trend_at_points = cells.at_points(1 + trend, pieces)
     return Detrended(_divide(signal.curve.flux, trend_at_points), depth_noise)
 
 

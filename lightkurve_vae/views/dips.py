@@ -87,10 +87,12 @@ def measure(signal: Signal, flux: Floats, order: Ints, depth_noise: float) -> Di
 
 def _scatter_of_sums(time: Floats, values: Floats, width: float) -> float:
     """The noise per point that would explain the scatter of averages over ``width``."""
-    box = np.floor((time - time[0]) / width + 0.0137)
-    first = np.flatnonzero(np.diff(box, prepend=-1))
-    sums = np.add.reduceat(values, first) / np.sqrt(np.diff(first, append=len(time)))
-    return scatter(thin(sums)) if len(sums) >= 8 else 0.0
+    start = thin(np.arange(len(time)), 2000)
+    count = np.searchsorted(time, time[start] + 0.999 * width) - start
+    if len(time) < 8 * count.mean():
+        return 0.0
+    total = np.concatenate([[0], np.cumsum(values)])
+    return scatter((total[start + count] - total[start]) / np.sqrt(count))
 
 
 def _odd_and_even(dimming: Floats, event: Ints, noise: float) -> tuple[float, float, float, bool]:

@@ -1,11 +1,12 @@
 """Stretches of a light curve with one cadence and no break. No trend crosses between them."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import bottleneck
 import numpy as np
 
-from ..arrays import Floats, Ints, median, scatter, thin, white_noise
+from ..arrays import LEAST_NOISE, Floats, Ints, median, scatter, thin
 from ..inputs.signal import Signal
 
 LONG_GAP = 0.3
@@ -15,28 +16,22 @@ _BLOCK = 16
 
 @dataclass(frozen=True, eq=False)
 class Pieces:
-    """Piece ``i`` holds the points from ``edges[i]`` up to ``edges[i + 1]``."""
+    """Piece ``i`` holds the points from ``edges[i]`` up to ``edges[i + 1]``.
+
+    ``steps`` counts the cadences from each point's predecessor in its piece.
+    """
 
     edges: Ints
     cadence: Floats
+    steps: Floats
 
     @property
     def first(self) -> Ints:
         return self.edges[:-1]
 
-    def per_point(self, values: Floats | Ints) -> Floats:
-        return np.repeat(values, np.diff(self.edges))
-
-    def steps(self, time: Floats) -> Floats:
-        """Cadences from each point's predecessor in its piece.
-
-        Nearly whole steps are made whole, which absorbs the drift of barycentric times.
-        """
-        steps = np.diff(time, prepend=time[0]) / self.per_point(self.cadence)
-        whole = np.rint(steps)
-        np.copyto(steps, whole, where=np.abs(steps - whole) < 0.02 * whole.clip(max=10))
-        steps[self.first] = 0
-        return steps
+    def per_point(self, values: Any) -> Any:
+        """One value per piece as one per point, or as one number if they are all the same."""
+        return values[0] if (values == values[0]).all() else np.repeat(values, np.diff(self.edges))
 
 
 def split(signal: Signal, gap_in_cadences: float | None = None) -> Pieces:
@@ -54,7 +49,16 @@ def split(signal: Signal, gap_in_cadences: float | None = None) -> Pieces:
     breaks[_jumps(signal, flux, gaps)] = True
     edges = np.concatenate([[0], np.flatnonzero(breaks) + 1, [len(time)]])
     middle = np.minimum((edges[:-1] + edges[1:] - 1) // 2, len(step) - 1)
-    return Pieces(edges, np.broadcast_to(cadence, step.shape)[middle])
+    pieces = Pieces(edges, np.broadcast_to(cadence, step.shape)[middle], np.append(0, step))
+    steps = pieces.steps
+    steps /= pieces.per_point(pieces.cadence)
+    # Nearly whole steps are made whole, which absorbs the drift of barycentric times.
+    long = np.flatnonzero(np.abs(steps - 1) >= 0.02)
+    exact, whole = steps[long], np.rint(steps[long])
+    steps[:] = 1
+    steps[long] = np.where(np.abs(exact - whole) < 0.02 * whole.clip(max=10), whole, exact)
+    steps[pieces.first] = 0
+    return pieces
 
 
 def _local_cadence(step: Floats, typical: float) -> Floats | float:
@@ -80,7 +84,10 @@ def _jumps(signal: Signal, flux: Floats, gaps: Ints) -> Ints:
     time = signal.curve.time
     cadences = (time[gaps + 1] - time[gaps]) / (time[gaps] - time[gaps - 1])
     slope = np.maximum(np.ptp(before, axis=1), np.ptp(after, axis=1)) / 2
-    expected = 8 * white_noise(flux) + slope * np.minimum(cadences + 3, 20)
+    noise = scatter(thin(np.diff(flux)) / np.maximum(thin(flux[1:]), 1e-12)) / np.sqrt(2)
+    expected = 8 * max(noise, LEAST_NOISE) * np.abs(before[:, 1]) + slope * np.minimum(
+        cadences + 3, 20
+    )
     return gaps[np.abs(after[:, 1] - before[:, 1]) > expected]
 
 

@@ -8,7 +8,7 @@ that repeats at the signal's period: bridging that too would carve a transit out
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from ..arrays import LEAST_NOISE, Bools, Floats, median, scatter, thin
+from ..arrays import LEAST_NOISE, Bools, Floats, median, on_grid, scatter, thin
 from ..inputs.signal import Signal
 
 _STEEP = 2.0
@@ -37,18 +37,23 @@ def is_spotted(signal: Signal) -> bool:
 
 def repeating_part(signal: Signal, trend: Floats, known: Bools) -> Floats | float:
     """The factor in ``trend`` that repeats at the period, or 1 if chance would explain it."""
-    phase, level = signal.phase[known] / signal.period + 0.5, np.log(trend[known])
-    period_in_points = int(np.clip(signal.period / signal.cadence, 3, len(level)))
-    # Quarter-to-quarter levels and slow drifts say nothing about this period.
-    ripple = level - uniform_filter1d(level, period_in_points, mode="nearest")
-    ripple = ripple.clip(*np.array([-5, 5]) * scatter(thin(ripple)))
+    cycles = known.sum() * signal.cadence / signal.period
+    # The trend is smooth, so a few points per duration tell all.
+    sample = np.flatnonzero(known)[:: max(round(signal.duration / signal.cadence / 7), 1)]
+    if cycles < 2.5 or len(sample) < 30:
+        return 1.0
     bins = int(np.clip(6 * signal.period / signal.duration, 16, _MOST_PHASE_BINS))
-    index = np.minimum((phase * bins).astype(np.intp), bins - 1)
+    position, level = (signal.phase / signal.period + 0.5) * bins, np.log(trend[sample])
+    # Quarter-to-quarter levels and slow drifts say nothing about this period.
+    ripple = level - uniform_filter1d(level, max(round(len(sample) / cycles), 3), mode="nearest")
+    ripple = ripple.clip(*np.array([-5, 5]) * scatter(thin(ripple)))
+    index = np.minimum(position[sample].astype(np.intp), bins - 1)
     count = np.bincount(index, minlength=bins)
     seen = count > 0
-    mean, centre = (np.bincount(index, x, bins)[seen] / count[seen] for x in (ripple, phase))
+    mean, centre = (
+        np.bincount(index, x, bins)[seen] / count[seen] for x in (ripple, position[sample])
+    )
     share = count[seen] @ mean**2 / max(ripple @ ripple, 1e-300)
-    cycles = len(level) / period_in_points
-    if cycles < 2.5 or share < min(4 / cycles, 0.9):
+    if share < min(4 / cycles, 0.9):
         return 1.0
-    return np.exp(np.interp(signal.phase / signal.period + 0.5, centre, mean, period=1))
+    return on_grid(np.exp(np.interp(np.arange(bins + 2), centre, mean, period=bins)), position)

@@ -1,0 +1,35 @@
+"""Where an evaluation's tables and plots go."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+
+class Output:
+    """A folder that gets one Markdown file per table, which is also printed."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        path.mkdir(parents=True, exist_ok=True)
+
+    def table(self, name: str, rows: Iterable[dict[str, Any]], digits: int = 3) -> None:
+        frame = pd.DataFrame(rows)
+
+        def cell(value: Any) -> str:
+            if isinstance(value, float):
+                return "" if pd.isna(value) else f"{value:.{digits}f}"
+            return str(value)
+
+        body = [
+            [cell(value) for value in row] for row in frame.astype(object).itertuples(index=False)
+        ]
+        lines = [list(frame.columns), ["---"] * frame.shape[1], *body]
+        text = "".join(f"| {' | '.join(line)} |\n" for line in lines)
+        (self.path / f"{name}.md").write_text(text, encoding="utf-8")
+        print(f"\n{name}\n{text}", flush=True)
+
+    def plot(self, name: str, figure: Figure) -> None:
+        figure.savefig(self.path / f"{name}.png", dpi=90)

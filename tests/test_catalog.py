@@ -1,0 +1,262 @@
+import csv
+import signal as os_signal
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing, suppress
+
+import astropy.units as u
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from astropy.table import Table
+from helpers import curve
+
+import lightkurve_vae as lkv
+from lightkurve_vae.catalog import run, stars
+
+HEADER = "file,period,epoch_time,duration_hours,time_format\n"
+
+
+def save(path, lc):
+    pd.DataFrame({"time": lc.time.value, "flux": lc.flux.value}).to_csv(path, index=False)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    path = tmp_path_factory.mktemp("stars")
+    for number in range(3):
+        save(
+            path / f"KIC{1000 + number}.csv",
+            lkv.simulate("k2", period=3 + number, epoch_time=1980, duration=0.125, seed=number),
+        )
+    (path / "broken.fits").write_text("not FITS")
+    rows = [f"KIC{1000 + n}.csv,{3 + n},1980,3,bkjd\n" for n in (2, 0, 1)]
+    (path / "good.csv").write_text(HEADER + "".join(rows))
+    bad = [
+        "broken.fits,3,1980,3,\n",
+        "absent.csv,3,1980,3,\n",
+        "KIC1000.csv,x,1980,3,bkjd\n",
+        ",3,1980,3,\n",
+    ]
+    (path / "mixed.csv").write_text(HEADER + "".join([rows[0], *bad, *rows[1:]]))
+    return path
+
+
+def vet(*args, **options):
+    return lkv.vet_catalog(*args, progress=False, **options)
+
+
+def assert_same(table, expected):
+    for name in ("period", "lpp", "p_planet", "mu_3", "radius_ratio"):
+        np.testing.assert_allclose(table[name], expected[name], atol=1e-5)
+
+
+def test_rows_agree_with_single_calls_and_bad_ones_stop_nothing(folder):
+    table = vet(folder / "mixed.csv")
+    assert [bool(error) for error in table["error"]] == [
+        False,
+        True,
+        True,
+        True,
+        True,
+        False,
+        False,
+    ]
+    assert "absent.csv" in table["error"][2] and "'x'" in table["error"][3] and table["lpp"].mask[1]
+    for row in table[table["error"] == ""]:
+        report = lkv.read(folder / row["file"], time_format="bkjd").vet(
+            row["period"], 1980, 3 * u.hour
+        )
+        found = [
+            row["lpp"],
+            row["p_transit"],
+            row["p_planet"],
+            row["radius_ratio"],
+            *(row[f"mu_{i}"] for i in range(16)),
+        ]
+        expected = [
+            report.likeness.lpp,
+            report.p_transit,
+            report.p_planet,
+            report.fit.radius_ratio,
+            *report.embedding.mu,
+        ]
+        np.testing.assert_allclose(found, expected, atol=1e-5)
+        assert (row["verdict"], row["embedding_model"]) == (report.verdict, report.embedding.model)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "My signals\n\nFILE;Period;Epoch_Time;DURATION_HOURS;time_format\n;;;;\nKIC1002.csv;5,0;1980;3;BKJD\n",
+        "file\tperiod\tepoch_time\tduration_hours\n KIC1002.csv \t5\t1980\t3\n",
+        "# file period epoch_time duration_hours\nKIC1002.csv  5 1980 3\n",
+        "# COLUMN kepid: KepID\n#\nkepid,kepoi_name,koi_period,koi_time0bk,koi_duration\n1002,K1.01,5,1980,3\n",
+        "kepid,tce_plnt_num,tce_period,tce_time0bk,tce_duration\n1002,1,5,1980,3\n",
+    ],
+)
+def test_forms_of_a_list(folder, tmp_path, text):
+    (tmp_path / "list.csv").write_text(text)
+    assert_same(vet(tmp_path / "list.csv", folder=folder), vet(folder / "good.csv")[:1])
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "toi,tid,pl_orbper,pl_tranmid,pl_trandurh",
+        "TOI,TIC ID,Period (days),Epoch (BJD),Duration (hours)",
+    ],
+)
+def test_toi_tables_find_all_of_a_stars_files(lc, tmp_path, header):
+    for sector, half in enumerate((lc[:1800], lc[1800:])):
+        save(
+            tmp_path / f"tess2018206045859-s000{sector}-0000000000123456-0120.csv",
+            curve(half.time.jd, half.flux, "jd"),
+        )
+    (tmp_path / "tois.txt").write_text(
+        f"{header}\n101.01,123456,3.5123,2458326.4071,2.8\n102.01,777,3,2458326,2\n"
+    )
+    table = vet(tmp_path / "tois.txt")
+    assert list(table["name"]) == ["TOI-101.01", "TOI-102.01"] and "TIC 777" in table["error"][1]
+    assert table["events"][0] == 8 and table["verdict"][0] == "planet candidate"
+
+
+def test_light_curve_objects_and_chosen_results(lc, signal):
+    row = {
+        "period": 3.5123,
+        "epoch_time": 1326.4071,
+        "duration_hours": signal["duration"].value * 24,
+    }
+    frame = pd.DataFrame([row]).assign(file=pd.Series([None], dtype=object))
+    frame.at[0, "file"] = lc
+    for signals in ([row | {"file": lc}], [(lc, lc.ephemeris)], [{"lc": lc} | signal], frame):
+        table = vet(signals, results=["likeness", "view"])
+        assert table["lpp"][0] == pytest.approx(lc.transit_likeness(**signal).lpp)
+        assert table["view_150"][0] == pytest.approx(lc.fold_global(**signal).flux.value[150])
+        assert "p_transit" not in table.colnames
+    assert vet([lc], results="likeness")["period"][0] == pytest.approx(3.5123, rel=1e-3)
+
+
+def test_a_star_is_read_once_and_its_other_signals_are_excluded(lc, signal, monkeypatch):
+    other = lkv.simulate(period=5.3, depth=0.02, cadence=10 / 1440, noise=0, seed=1)
+    both, reads, read = curve(lc.time.value, lc.flux * other.flux), [], stars.read_curve
+    monkeypatch.setattr(stars, "read_curve", lambda *a, **k: reads.append(1) or read(*a, **k))
+    table = vet([(both, lc.ephemeris), (both, other.ephemeris), (both, lc.ephemeris)])
+    assert len(reads) == 1 and "was not excluded" in table["warnings"][0]
+    np.testing.assert_allclose(
+        table["lpp"][[0, 2]], both.transit_likeness(**signal, exclude=other.ephemeris).lpp
+    )
+
+
+@pytest.mark.parametrize("suffix", ["ecsv", "csv", "fits", "parquet"])
+def test_outputs_read_back(folder, tmp_path, suffix):
+    table = vet(folder / "mixed.csv", tmp_path / f"out.{suffix}")
+    (path,) = tmp_path.iterdir()
+    stored, good = Table.read(path), table["error"] == ""
+    assert stored.colnames == table.colnames and np.ma.is_masked(stored["p_planet"][1])
+    assert_same(stored[good], table[good])
+    assert [str(x) == "True" for x in stored["is_transit_like"]] == list(good)
+
+
+def test_names_stay_text_in_a_spreadsheet(lc, tmp_path):
+    names = ["=1+1", "<script>", "@home", "-5", "plain, with a comma"]
+    vet(
+        [{"name": name, "lc": lc.copy(), "ephemeris": lc.ephemeris} for name in names],
+        tmp_path / "out.csv",
+        results="likeness",
+    )
+    with open(tmp_path / "out.csv", newline="") as file:
+        assert [row["name"] for row in csv.DictReader(file)] == [
+            "'=1+1",
+            "<script>",
+            "'@home",
+            "'-5",
+            names[4],
+        ]
+
+
+def test_refusals_come_before_any_work(folder, tmp_path):
+    (tmp_path / "list.csv").write_text("file,per,epoch_time\nKIC1000.csv,3,1980\n")
+    for arguments, words in [
+        ((folder / "good.csv", folder / "good.csv"), "one of the inputs"),
+        ((folder / "good.csv", tmp_path / "out.xlsx"), "must end in"),
+        ((folder / "good.csv", tmp_path / "no" / "out.csv"), "folder that exists"),
+        ((tmp_path / "list.csv",), "Rename it to 'period'"),
+        (([],), "empty"),
+    ]:
+        with pytest.raises(ValueError, match=words):
+            vet(*arguments)
+
+
+def test_a_failed_write_keeps_the_old_output_and_the_work(folder, tmp_path, monkeypatch):
+    def fail(table, path, **options):
+        path.write_text("half")
+        raise OSError("disk full")
+
+    (output := tmp_path / "out.csv").write_text("good")
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="disk full"):
+        patch.setattr(Table, "write", fail)
+        vet(folder / "good.csv", output)
+    assert output.read_text() == "good"
+    monkeypatch.setattr(run, "vet_stars", None)
+    assert len(vet(folder / "good.csv", output)) == 3
+
+
+def finished_stars(journal):
+    with (
+        suppress(sqlite3.Error),
+        closing(sqlite3.connect(f"file:{journal}?mode=ro", uri=True)) as database,
+    ):
+        return database.execute("SELECT COUNT(*) FROM stars").fetchone()[0]
+    return 0
+
+
+def test_a_killed_run_resumes_without_losing_or_repeating_rows(folder, tmp_path, monkeypatch):
+    for number in range(100):
+        (tmp_path / f"{number}.csv").write_bytes((folder / "KIC1000.csv").read_bytes())
+    (tmp_path / "list.txt").write_text(
+        HEADER + "".join(f"{n}.csv,3,1980,{3 + n / 100},bkjd\n" for n in range(100))
+    )
+    output, journal = tmp_path / "out.ecsv", tmp_path / "out.ecsv.partial"
+    with subprocess.Popen(
+        [
+            sys.executable,
+            "-m",
+            "lightkurve_vae",
+            "catalog",
+            tmp_path / "list.txt",
+            "-o",
+            output,
+            "-q",
+        ]
+    ) as process:
+        while not finished_stars(journal) and process.poll() is None:
+            time.sleep(0.02)
+        process.send_signal(os_signal.SIGKILL)
+    assert not output.exists()
+    done, redone, work = finished_stars(journal), [], run.vet_stars
+    monkeypatch.setattr(
+        run, "vet_stars", lambda group, methods: redone.extend(group) or work(group, methods)
+    )
+    table = vet(tmp_path / "list.txt", output)
+    assert 0 < len(redone) <= 100 - done and not journal.exists()
+    np.testing.assert_allclose(table["duration_hours"], 3 + np.arange(100) / 100)
+
+
+def test_workers_agree_with_one(folder):
+    assert_same(vet(folder / "good.csv", n_jobs=2), vet(folder / "good.csv"))
+
+
+def test_a_dask_cluster_agrees_with_one_worker(folder, lc):
+    distributed = pytest.importorskip("distributed")
+    local = distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    )
+    with local, distributed.Client(local) as client, joblib.parallel_config(backend="dask"):
+        from_files, from_objects = vet(folder / "good.csv"), vet([(lc, lc.ephemeris)] * 2)
+        assert any(client.run(lambda: "lightkurve_vae.catalog.rows" in sys.modules).values())
+    assert_same(from_files, vet(folder / "good.csv"))
+    assert_same(from_objects, vet([(lc, lc.ephemeris)] * 2))
