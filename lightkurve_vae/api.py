@@ -266,7 +266,7 @@ def find_ephemeris(
     lc, exclude, flux_unit
         As for `fold_global`. Exclude what you have found to look for the next signal.
     minimum_period, maximum_period : float or Quantity, optional
-        By default 0.3 days, and half of the data's span.
+        By default 0.2 days, and half of the data's span.
     detrend : str or None
         None if the light curve is already flat. The search itself always uses a running median.
     progress : bool

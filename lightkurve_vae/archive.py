@@ -20,6 +20,16 @@ FORMAT_VERSION = 1
 BUNDLED = Path(__file__).parent / "models"
 SUFFIXES = {"map": ".lpp", "autoencoder": ".vae", "classifier": ".net"}
 T = TypeVar("T")
+_SYMPTOMS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    LookupError,
+    NotImplementedError,
+    OSError,
+    TypeError,
+    ValueError,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,19 +99,10 @@ class Archive:
 @contextmanager
 def blaming(path: str | Path, *also: type[Exception]) -> Iterator[None]:
     """Turn whatever a malformed file provokes into one error that names it."""
+    errors: tuple[type[Exception], ...] = (*_SYMPTOMS, *also)
     try:
         yield
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        LookupError,
-        NotImplementedError,
-        OSError,
-        TypeError,
-        ValueError,
-        *also,
-    ) as error:
+    except errors as error:
         raise ValueError(f"{path} is damaged or is not a model file ({error!r}).") from error
 
 

@@ -84,9 +84,8 @@ def _catalog(signals: Path, output: Path, **options: Any) -> int:
 
 def _train(signals: Path, output: Path, **options: Any) -> None:
     model = lkv.train(signals, output, **options)
-    print(
-        f"Saved {output}: {model.label}, validation loss {model.recipe['history'][-1]['validation']:.3f}."
-    )
+    loss = model.recipe["history"][-1]["validation"]
+    print(f"Saved {output}: {model.label}, validation loss {loss:.3f}.")
 
 
 def _evaluate(**options: Any) -> None:

@@ -53,7 +53,7 @@ def prepare(
 
 
 def clean_curve(lc: Any, exclude: Any, exposure_time: Any, flux_unit: Any, flat: bool) -> Curve:
-    """The curve without the transits of other signals. ``flat`` means that it needs no detrending."""
+    """The curve without the transits of other signals. ``flat``: it needs no detrending."""
     curve = lc
     if not isinstance(lc, Curve):
         curve = read_curve(lc, flux_unit=flux_unit, exposure_time=exposure_time)
@@ -118,11 +118,11 @@ def _signal(
 
 
 def _without(curve: Curve, other: Signal) -> Curve:
-    if curve.bin_width and curve.folded_at:
-        if abs(wrap(curve.folded_at[0], other.period)) > 1e-4 * other.period:
-            raise ValueError(
-                "exclude= cannot find another signal in a binned fold. Pass the light curve itself."
-            )
+    period = curve.folded_at[0] if curve.folded_at else 0.0
+    if curve.bin_width and abs(wrap(period, other.period)) > 1e-4 * other.period:
+        raise ValueError(
+            "exclude= cannot find another signal in a binned fold. Pass the light curve itself."
+        )
     remaining = curve.select(~other.near_transit())
     if len(remaining.time) < MIN_POINTS:
         raise ValueError(f"Too few points ({len(remaining.time)}) remain after exclude=.")

@@ -92,7 +92,7 @@ def train(
         raise ValueError(f"fine_tune keeps the model's architecture, so leave out {list(shape)}.")
     if not fine_tune and model not in KINDS:
         raise ValueError(
-            f"model must be one of {KINDS}, not {model!r}. To start from a file, pass fine_tune=True."
+            f"model must be one of {KINDS}, not {model!r}. A file needs fine_tune=True."
         )
     if model == "multiview" and (set(shape) - {"latent"} or schedule == "paper"):
         raise ValueError(

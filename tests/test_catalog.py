@@ -91,10 +91,13 @@ def test_rows_agree_with_single_calls_and_bad_ones_stop_nothing(folder):
 @pytest.mark.parametrize(
     "text",
     [
-        "My signals\n\nFILE;Period;Epoch_Time;DURATION_HOURS;time_format\n;;;;\nKIC1002.csv;5,0;1980;3;BKJD\n",
+        "My signals\n\nFILE;Period;Epoch_Time;DURATION_HOURS;time_format\n"
+        ";;;;\nKIC1002.csv;5,0;1980;3;BKJD\n",
         "file\tperiod\tepoch_time\tduration_hours\n KIC1002.csv \t5\t1980\t3\n",
+        'file,period,epoch_time,duration_hours,notes\nKIC1002.csv,5,1980,3,"two\nlines"\n',
         "# file period epoch_time duration_hours\nKIC1002.csv  5 1980 3\n",
-        "# COLUMN kepid: KepID\n#\nkepid,kepoi_name,koi_period,koi_time0bk,koi_duration\n1002,K1.01,5,1980,3\n",
+        "# COLUMN kepid: KepID\n#\nkepid,kepoi_name,koi_period,koi_time0bk,koi_duration\n"
+        "1002,K1.01,5,1980,3\n",
         "kepid,tce_plnt_num,tce_period,tce_time0bk,tce_duration\n1002,1,5,1980,3\n",
     ],
 )

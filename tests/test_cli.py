@@ -15,7 +15,7 @@ def star(lc, tmp_path):
 def test_the_demo_tells_a_planet_from_spots(tmp_path, capsys):
     assert main(["demo", "-o", str(tmp_path)]) == 0
     printed = capsys.readouterr().out
-    assert "a planet: planet candidate" in printed and "spots: not transit-like" in printed
+    assert "a planet: planet candidate" in printed and "spots: no signal" in printed
     assert sorted(path.name for path in tmp_path.iterdir()) == ["planet.png", "spots.png"]
 
 

@@ -48,7 +48,7 @@ def test_headers_and_options_settle_units(tmp_path):
     assert (lc.time.format, lc.flux.unit) == ("btjd", "mag")
     lc = read(tmp_path, body, time_format="BKJD", flux_unit="mag")
     assert (lc.time.format, lc.flux.unit) == ("bkjd", "mag")
-    with pytest.raises(ValueError, match="could be magnitudes.*flux_unit"):
+    with pytest.raises(ValueError, match=r"could be magnitudes.*flux_unit"):
         read(tmp_path, body)
     with pytest.raises(ValueError, match="time_format"):
         read(tmp_path, body, flux_unit="relative").fold_global(3, 2458326.0, 0.1)

@@ -139,7 +139,7 @@ def _row(item: Any) -> Row:
 def _require_columns(names: set[str]) -> None:
     if not names & {*_SOURCE, *_STAR}:
         raise ValueError(
-            f"The signals need a 'file' column, or an archive's star ID. They have: {sorted(names)}."
+            f"The signals need a 'file' column or an archive's star ID. They have: {sorted(names)}."
         )
     # A misspelt column must not quietly start a search.
     for wanted, known, hint in (
@@ -182,7 +182,9 @@ def _identified(index: int, row: Row) -> Entry:
 def _with_source(entry: Entry, row: Row, files: StarFolder) -> Entry:
     if _MISALIGNED in row:
         raise ValueError(row[_MISALIGNED])
-    options = {name: str(row[name]).strip() for name in ("time_format", "flux_unit") if name in row}
+    options: Row = {
+        name: str(row[name]).strip() for name in ("time_format", "flux_unit") if name in row
+    }
     if key := _first(row, _SOURCE):
         source = row[key]
         if isinstance(source, str | PathLike):

@@ -31,7 +31,9 @@ def as_table(rows: list[Row], columns: dict[str, type], meta: dict[str, Any]) ->
     table = Table(meta=meta)
     for name, kind in columns.items():
         cells = [row.get(name) for row in rows]
-        values = np.array([_BLANKS[kind] if cell is None else cell for cell in cells], dtype=kind)
+        values: np.ndarray = np.array(
+            [_BLANKS[kind] if cell is None else cell for cell in cells], dtype=kind
+        )
         missing = [cell is None for cell in cells]
         table[name] = (
             MaskedColumn(values, mask=missing) if kind is not str and any(missing) else values

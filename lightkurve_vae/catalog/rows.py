@@ -58,7 +58,8 @@ def _has_verdict(results: Any) -> bool:
 
 def vet_stars(stars: list[list[Entry]], methods: Methods) -> dict[int, Row]:
     """Rows by their number. Whatever goes wrong with one is written in it, and stops no other."""
-    rows, started = {}, {}
+    rows: dict[int, Row] = {}
+    started = {}
     for entries in stars:
         try:
             star = Star(entries, methods.detrend)

@@ -66,7 +66,7 @@ def _read(entry: Entry) -> Curve:
 
 
 def _same_body(own: Signal, other: Signal) -> bool:
-    """Excluding a signal's alias would erase it, and excluding its secondary would hide a binary."""
+    """Excluding an alias would erase a signal, and excluding its secondary would hide a binary."""
     inside = own.near_transit(0.5)
     covered = other.near_transit()[inside].sum() > 0.9 * inside.sum()
     drift = abs(own.period - other.period) * own.curve.span / own.period

@@ -56,4 +56,4 @@ def unfolded(data: DataFolder, star: str) -> Floats:
     flux = mena2021(Signal(curve, 1.0, 0.0, 0.1)).flux
     slot = np.rint((curve.time - curve.time[0]) / KEPLER_EXPOSURE).astype(int)
     keep = (slot < _RAW_CADENCES) & np.isfinite(flux)
-    return np.bincount(slot[keep], flux[keep] - 1, _RAW_CADENCES)
+    return np.bincount(slot[keep], flux[keep] - 1, _RAW_CADENCES).astype(float)

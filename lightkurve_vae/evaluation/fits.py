@@ -25,8 +25,9 @@ def evaluate(data: DataFolder, output: Output) -> None:
         truth = with_depth(made.signal.period, made.signal.duration, made.depth, made.impact)
         within.append(abs(fit.radius_ratio - truth.radius_ratio) <= fit.radius_ratio_err)
         converged.append(fit.converged)
+    typical = np.median(np.abs(error))
     measures = {
-        f"Median absolute difference from the archive's radius ratio, {len(kois)} planets": f"{np.median(np.abs(error)):.1%}",
+        f"Median distance to the archive's radius ratio ({len(kois)} planets)": f"{typical:.1%}",
         "Median signed difference": f"{np.median(error):+.1%}",
         "Injected radius ratios within the stated 1 sigma": str(Rate.of(within)),
         "Injected transits whose fit converged": str(Rate.of(converged)),

@@ -44,7 +44,7 @@ def disentanglement(features: Floats) -> dict[str, float]:
     """Averages over the pairs of different features."""
     count = features.shape[1]
     pairs = tuple(np.array(list(combinations(range(count), 2))).T)
-    correlation = np.corrcoef(features.T)[pairs]
+    correlation = np.atleast_2d(np.corrcoef(features.T))[pairs]
     information = np.array(
         [mutual_info_regression(features, column, random_state=0) for column in features.T]
     )

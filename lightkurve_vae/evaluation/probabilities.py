@@ -96,9 +96,8 @@ def _spread_over_seeds(table: pd.DataFrame, folds: list[Fold]) -> dict[str, str]
             for net in module.transit.members
         ]
         f1 = [_macro_f1(table, net(**second).sigmoid().numpy()) for net in module.planet.members]
-    return {
-        "Single seeds: junk; F1": f"{min(junk):.1f} to {max(junk):.1f}; {min(f1):.1f} to {max(f1):.1f}"
-    }
+    ranges = (f"{min(values):.1f} to {max(values):.1f}" for values in (junk, f1))
+    return {"Single seeds: junk; F1": "; ".join(ranges)}
 
 
 def _from_light_curves(data: DataFolder, output: Output) -> None:

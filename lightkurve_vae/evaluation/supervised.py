@@ -1,6 +1,7 @@
 """The paper's classifier, on features or on top of its two supervised networks."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,8 +9,8 @@ import torch
 from torch import Tensor, nn
 
 from ..arrays import Bools, Floats
-from ..training.losses import flux_std
 from ..training.loop import Batch, Schedule, fit, in_batches, seeded
+from ..training.losses import flux_std
 from ..training.recurrent import WIDTH, RecurrentEncoder
 from .metrics import f1_scores
 
@@ -68,7 +69,7 @@ def classify(
     seeds: int = SEEDS,
     report_on: str = "test",
 ) -> dict[str, float]:
-    """Fit on ``train``, keep the best epoch on ``validation``, and average the scores over seeds."""
+    """Fit on ``train``, keep the best epoch on ``validation``, and average over seeds."""
     data = inputs | {"target": torch.tensor(is_planet, dtype=torch.float32)}
     rows = {name: np.flatnonzero(split == name) for name in ("train", "validation", report_on)}
     parts = {
@@ -94,7 +95,7 @@ def classify(
 
 
 def classify_features(
-    features: Floats, is_planet: Bools, split: pd.Series, **options: object
+    features: Floats, is_planet: Bools, split: pd.Series, **options: Any
 ) -> dict[str, float]:
     """As `classify`, on features standardised by the ``train`` rows."""
     train = features[np.asarray(split == "train")]
@@ -105,4 +106,4 @@ def classify_features(
         is_planet,
         split,
         **options,
-    )  # type: ignore[arg-type]
+    )

@@ -141,7 +141,7 @@ def _unfold(fold: Table) -> tuple[Clock, Floats, dict[str, Any]]:
     column, epoch_time = fold["time"], meta.get("EPOCH_TIME")
     in_days = period if meta.get("NORMALIZE_PHASE") else 1.0
     if isinstance(column, TimeDelta):
-        phase = (unmasked(column.jd1) + unmasked(column.jd2)) * in_days
+        phase: Floats = (unmasked(column.jd1) + unmasked(column.jd2)) * in_days
     else:
         phase = unmasked(column) * in_days
     binned = "time_bin_size" in fold.colnames or "time_original" not in fold.colnames

@@ -106,7 +106,7 @@ def _read_text(path: Path, time_format: str | None, flux_unit: Any) -> lk.LightC
 
 
 def _is_data(sheet: Sheet, line: Line) -> bool:
-    numbers = 0
+    numbers = 0.0
     for cell in () if line.is_comment else line.cells:
         try:
             numbers += np.isfinite(sheet.number(cell))
@@ -157,7 +157,7 @@ def _column(path: Path, sheet: Sheet, rows: list[Line], column: int) -> Floats:
                 values[index] = sheet.number(line.cells[column])
         except ValueError:
             raise ValueError(
-                f"Line {line.number} of {path} has {line.cells[column]!r} where a number should be. "
-                "Correct it, or start the line with #."
+                f"Line {line.number} of {path} has {line.cells[column]!r} where a number should "
+                "be. Correct it, or start the line with #."
             ) from None
     return values

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 _COMMENT_MARKS = "#%\\"
 _SEPARATORS = "\t;|,"
+_QUOTED_CELL = re.compile(r'(?<![^,;\t\n])"(?:[^"]|""){0,2000}"(?![^,;\t\n])')
 _MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "none", "--", "-"}
 
 
@@ -39,6 +40,9 @@ def read_sheet(path: Path) -> Sheet:
     text = path.read_text(encoding="utf-8-sig", errors="replace")
     if "\0" in text:
         raise ValueError(f"{path} is not UTF-8 text. Save it as CSV in UTF-8.")
+    text = (
+        _QUOTED_CELL.sub(lambda cell: " ".join(cell[0].splitlines()), text) if '"' in text else text
+    )
     numbered = [(n, line) for n, line in enumerate(text.splitlines(), 1) if line.strip(' "\t;|,')]
     marks = tuple(_COMMENT_MARKS) + tuple(f'"{mark}' for mark in _COMMENT_MARKS)
     comments = [line.lstrip().startswith(marks) for _, line in numbered]

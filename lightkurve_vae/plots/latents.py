@@ -22,7 +22,8 @@ def plot_place(embedding: "Embedding", ax: Axes | None) -> Axes:
     impostors = np.isin(reference.disposition, ["FALSE POSITIVE", "ECLIPSING BINARY"])
     axes = np.linalg.svd(reference.mu - centre, full_matrices=False)[2][:2]
     axes = np.vstack([axes, np.zeros((2 - len(axes), len(centre)))])
-    points = (reference.mu - centre) @ axes.T
+    x, y = axes @ (reference.mu - centre).T
+    own = axes @ (embedding.mu - centre)
     groups = {
         "other": (~planets & ~impostors, "0.7"),
         "false positive": (impostors, FIT),
@@ -31,10 +32,11 @@ def plot_place(embedding: "Embedding", ax: Axes | None) -> Axes:
     for label, (keep, color) in groups.items():
         if keep.any():
             ax.scatter(
-                *points[keep].T, s=4, lw=0, color=color, alpha=0.5, label=label, rasterized=True
+                x[keep], y[keep], s=4, lw=0, color=color, alpha=0.5, label=label, rasterized=True
             )
     ax.scatter(
-        *(embedding.mu - centre) @ axes.T,
+        own[0],
+        own[1],
         marker="*",
         s=220,
         color="gold",

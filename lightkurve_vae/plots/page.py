@@ -7,6 +7,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
 
 from .style import DATA, FIT, LEGEND, NETWORK, draw_view
 
@@ -23,7 +24,9 @@ def plot_page(report: "Report", figure: Figure | None, with_text: bool = True) -
     figure.set_size_inches(12, 10.5 + with_text * (text_height + 0.5))
     figure.set_layout_engine("constrained")
     if with_text:
-        head, body = figure.subfigures(2, 1, height_ratios=(text_height + 0.5, 10.5))
+        head, body = figure.subfigures(
+            2, 1, squeeze=False, height_ratios=(text_height + 0.5, 10.5)
+        ).flat
         # A star's name is the user's text, and a dollar sign in it is not mathematics.
         head.suptitle(report.headline, size=16, weight="bold", parse_math=False)
         top = text_height / (text_height + 0.5)
@@ -84,14 +87,16 @@ def _binary_tests(report: "Report", parity: Axes, secondary: Axes) -> None:
     evidence, tests = report._evidence, report.tests
     draw_view(parity, evidence.odd, hours=True, color=NETWORK, label="odd", ms=6)
     draw_view(parity, evidence.even, hours=True, color=FIT, label="even", marker="x", ms=4)
-    parity.set_title(f"Odd and even: {'differ' if tests.odd_even_differ else 'alike'}")
+    outcome = "differ" if tests.odd_even_differ else "alike"
+    parity.set_title(f"Odd and even: {'not tested' if tests.odd_even_sigma is None else outcome}")
     parity.legend(loc="lower left", **LEGEND)
     centre = float(evidence.secondary.phase.mean())
     draw_view(secondary, evidence.secondary, hours=True, centre=centre, ms=6)
     secondary.axhline(0, color="0.7", lw=0.5)
+    found = f"{tests.second_sigma:.1f} sigma" if tests.second_present else "none found"
     secondary.set(
         xlabel=f"Hours from phase {centre / report.ephemeris.period.value % 1:.2f}",
-        title=f"Secondary: {f'{tests.second_sigma:.1f} sigma' if tests.second_present else 'none found'}",
+        title=f"Secondary: {found}",
     )
 
 
@@ -105,12 +110,12 @@ def _neighbours(report: "Report", ax: Axes) -> None:
     table = ax.table(
         rows,
         colLabels=["Name", "Disposition", "Distance"],
-        bbox=(0, 0, 1, 1),
+        bbox=Bbox.unit(),
         edges="horizontal",
         cellLoc="left",
         colLoc="left",
         colWidths=[0.38, 0.38, 0.24],
-    )  # type: ignore[arg-type]
+    )
     table.auto_set_font_size(False)
     for cell in table.get_celld().values():
         cell.set_edgecolor("0.8")

@@ -43,7 +43,7 @@ def plot_score(score: "TransitLikeness", ax: Axes | None) -> Axes:
     ax.axvline(score.lpp, color=FIT, lw=2, label="this signal")
     ax.set(xscale="log", xlabel="LPP (lower is more transit-like)", ylabel="Signals", title="Score")
     ax.margins(y=0.4)
-    ax.legend(loc="upper left", **LEGEND | {"frameon": True})
+    ax.legend(loc="upper left", **LEGEND)
     return ax
 
 
@@ -60,11 +60,10 @@ def plot_embedding(embedding: "Embedding", ax: Axes | None) -> Axes:
 
 def plot_fit(fit: "TransitFit", ax: Axes | None) -> Axes:
     ax, view, solution = axes_or_new(ax), fit._local, fit._solution
-    exposure = fit._meta["TIMEDEL"]
-    binned = solution.on(view, exposure)
+    binned = solution.on(view)
     draw_view(ax, view, hours=True, label="data")
     fine = np.linspace(view.phase[0], view.phase[-1], 400)
-    smooth = solution.transit.observed(fine - solution.offset, exposure) * binned.max()
+    smooth = solution.transit.observed(fine - solution.offset, solution.exposure) * binned.max()
     ax.plot(fine * 24, ppm(smooth), color=FIT, label="fit")
     residual = (view.flux - binned) * 1e6
     shelf = (
@@ -103,7 +102,7 @@ def plot_comparison(fit: "TransitFit", embedding: "Embedding", axes: Any) -> Any
     models = {
         "Data": (np.full(len(view.flux), view.baseline), DATA),
         "Auto-encoder": (embedding.reconstruct().flux.value, NETWORK),
-        "Mandel-Agol fit": (fit._solution.on(view, fit._meta["TIMEDEL"]), FIT),
+        "Mandel-Agol fit": (fit._solution.on(view), FIT),
     }
     for (top, bottom), (title, (model, color)) in zip(
         np.transpose(axes), models.items(), strict=True

@@ -7,21 +7,23 @@ length whose evidence is added, and only its best peaks are then searched cohere
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from astropy.timeseries import BoxLeastSquares
 from tqdm.auto import tqdm
 
-from ..arrays import Floats, median, scatter, thin, wrap
+from ..arrays import Floats, Ints, median, scatter, thin, wrap
 from ..inputs.curve import Curve
 from ..inputs.quantities import positive_days
 from ..inputs.signal import Signal
 from ..transit.model import typical_duration
 from ..views.detrend import blind, unchanged
 from .duration import refine
+from .timing import polish
 
-SHORTEST_PERIOD = 0.3
+SHORTEST_PERIOD = 0.2
 # Trial durations, as multiples of a central transit of the Sun.
 _WIDTHS = np.array([0.33, 0.66, 1.0, 1.66])
 # Across a stretch, neighbouring trial periods drift apart by this share of that duration.
@@ -68,7 +70,7 @@ def search(
             "Give period and epoch_time, or other limits to find_ephemeris."
         )
     edges = np.geomspace(low, high, int(np.ceil(np.log2(high / low))) + 1)
-    bands = list(zip(edges[:-1], edges[1:], strict=True))
+    bands = list(pairwise(edges))
     bar = tqdm(
         bands,
         "Searching",
@@ -77,18 +79,13 @@ def search(
         delay=_PATIENCE_SECONDS,
         disable=not progress,
     )
-    boxes = [box for band in bar for box in _search_octave(curve, *band, flat)]
+    boxes = [box for start, stop in bar for box in _search_octave(curve, start, stop, flat)]
     if not boxes:
         raise ValueError("The search found no period at which two transits have data.")
     best = _settle_harmonic(curve, max(boxes), low, high, flat)
-    signal = Signal(curve, best.period, best.epoch, best.duration)
-    signal = replace(
-        signal,
-        duration=refine(
-            replace(signal, duration=min(1.25 * best.duration, 0.3 * best.period)), not flat
-        ),
-    )
-    note = f"The ephemeris comes from a search, which found a period of {best.period:.6g} d."
+    signal = Signal(curve, best.period, best.epoch, min(1.25 * best.duration, 0.3 * best.period))
+    signal = polish(replace(signal, duration=refine(signal, not flat)), not flat)
+    note = f"The ephemeris comes from a search, which found a period of {signal.period:.6g} d."
     return replace(signal, warnings=(note,))
 
 
@@ -120,7 +117,7 @@ def _search_octave(curve: Curve, low: float, high: float, flat: bool) -> Iterato
     middle = float(np.sqrt(low * high))
     octave = _binned(curve, middle, flat, _usual(curve, middle))
     stretches = _stretches(octave.time, _CYCLES_PER_STRETCH * middle)
-    length = max(max(np.ptp(octave.time[keep]) for keep in stretches), high)
+    length = max(high, *(float(np.ptp(octave.time[keep])) for keep in stretches))
     step = _DRIFT * octave.usual / length
     periods = np.exp(np.arange(np.log(low), np.log(high) + step, step))
     power = sum(np.maximum(octave.scan(periods, keep).power, 0) for keep in stretches)
@@ -145,7 +142,7 @@ def _stretches(time: Floats, length: float) -> list[slice]:
 
 def _zoom(octave: _Octave, period: float, reach: float, oversample: int = 3) -> _Box | None:
     """The best coherent box within a relative ``reach`` of a period, if two transits make it."""
-    step = octave.usual / (3 * oversample) / max(np.ptp(octave.time), period)
+    step = octave.usual / (3 * oversample) / max(float(np.ptp(octave.time)), period)
     trials = min(int(reach / step), 3000) + 2
     result = octave.scan(
         period * np.exp(np.linspace(-reach, reach, 2 * trials + 1)), oversample=oversample
@@ -169,7 +166,7 @@ def _zoom(octave: _Octave, period: float, reach: float, oversample: int = 3) -> 
     return box._replace(strength=float(depth @ weight / np.sqrt(weight.sum())))
 
 
-def _lower_median(values: Floats, weights: Floats) -> float:
+def _lower_median(values: Floats, weights: Floats | Ints) -> float:
     order = np.argsort(values)
     return float(values[order][np.searchsorted(np.cumsum(weights[order]), 0.4 * weights.sum())])
 

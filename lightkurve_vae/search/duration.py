@@ -61,9 +61,9 @@ def refine(signal: Signal, detrend: bool = True) -> float:
             transit = Transit(signal.period, duration, ratio, impact)
             shape = transit.observed(phase, signal.exposure, view.width)
             shape -= np.average(shape, weights=weight)
-            overlap = max((weight * shape) @ flux, 0) / folded.dips.noise
+            overlap = max(float((weight * shape) @ flux), 0) / folded.dips.noise
             # In a faint transit, noise alone must not tip the choice to a long V shape.
-            strength = overlap**2 / max((weight * shape) @ shape, 1e-30) - 1.6 * handicap
+            strength = overlap**2 / max(float((weight * shape) @ shape), 1e-30) - 1.6 * handicap
             if strength > best_strength:
                 best, best_strength = float(duration), strength
     return best

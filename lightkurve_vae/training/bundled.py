@@ -70,8 +70,8 @@ def build_multiview(training: Examples, validation: Examples, path: Path, seed: 
         facts.source.isin(["qlp", "spoc"]) & facts.toi_disposition.notna()
     )
     reference = training[catalogued & facts.variant.eq(False)]
-    mixtures = [_mixture(examples, seed) for examples in (training, validation)]
-    _build(default_settings("multiview"), *mixtures, reference, path, seed, _CORPUS)
+    training, validation = _mixture(training, seed), _mixture(validation, seed)
+    _build(default_settings("multiview"), training, validation, reference, path, seed, _CORPUS)
 
 
 def _is_koi(examples: Examples) -> Any:

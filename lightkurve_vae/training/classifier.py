@@ -17,12 +17,10 @@ _NUMBERS = (89, 97)
 
 def _tower(channels: int, bins: int, width: int) -> nn.Sequential:
     layers: list[nn.Module] = []
-    for inputs, outputs in ((channels, 16), (16, 24), (24, 24)):
-        layers += [nn.Conv1d(inputs, outputs, 5, stride=2, padding=2), nn.SiLU()]
-        bins = (bins + 1) // 2
-    return nn.Sequential(
-        *layers, nn.Flatten(), nn.Dropout(0.2), nn.Linear(24 * bins, width), nn.SiLU()
-    )
+    for inputs, outputs in ((channels, 16), (16, 24), (24, 32)):
+        layers += [nn.Conv1d(inputs, outputs, 5, padding=2), nn.MaxPool1d(2), nn.ReLU()]
+    summary = nn.Linear(32 * (bins // 8), width)
+    return nn.Sequential(*layers, nn.Flatten(), nn.Dropout(0.2), summary, nn.SiLU())
 
 
 class Member(nn.Module):
@@ -72,7 +70,7 @@ class Ensemble(nn.Module):
         self.members = nn.ModuleList(Member(use_scales) for _ in range(members))
         self.forest, self.use_scales = Forest(), use_scales
         # The trees do better on planets, where the scales decide, and the CNNs on junk.
-        self.forest_share = 0.7 if use_scales else 0.25
+        self.forest_share = 0.7 if use_scales else 0.2
         self.register_buffer("calibration", torch.tensor([1.0, 0.0]))
 
     def forward(
@@ -107,7 +105,7 @@ class Classifiers(nn.Module):
 
     GRAPHS: ClassVar = {"odds": "forward"}
 
-    def __init__(self, kind: str = "classifiers", members: int = 5) -> None:
+    def __init__(self, kind: str = "classifiers", members: int = 4) -> None:
         super().__init__()
         self.settings = {"kind": kind, "members": members}
         self.transit = Ensemble(members, use_scales=False)

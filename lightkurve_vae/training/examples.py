@@ -61,7 +61,7 @@ def read_example(
     """With ``select``, the fact ``selected`` says whether the paper would train on the signal."""
     inputs, view = encoder_inputs(fold, kind, bins)
     signal = fold.signal
-    selected = not select or (passes_flags(known) and fit(fold).smse(view, signal.exposure) <= 1)
+    selected = not select or (passes_flags(known) and fit(fold).smse(view) <= 1)
     return inputs, known | {
         "period": signal.period,
         "duration": signal.duration,

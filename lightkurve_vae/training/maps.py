@@ -38,7 +38,7 @@ def kepler_map(data: DataFolder, seed: int) -> LPPMap:
     rng, stars = np.random.default_rng(seed), list(hosts(data, ("train",)).values())
     known = data.kepler[(data.kepler.split == "train") & (data.kepler.kind == "transit")]
     injected = [fold(signal, "median") for signal in _made(stars, planet, _INJECTIONS, rng)]
-    source = f"{len(known)} Kepler DR24 transits and {len(injected)} injections, train split, seed {seed}"
+    source = f"{len(known)} Kepler DR24 transits, {len(injected)} injections; train; seed {seed}"
     made = LPPMap.from_folds(
         chain(data.folds(known), injected), None, LPPRecipe(), "kepler", source
     )
@@ -58,7 +58,7 @@ def tess_map(data: DataFolder, seed: int) -> LPPMap:
     ]
     folds = chain(data.folds(rows), (fold(signal, "median") for signal in injected + junk))
     labels = [*(rows.kind == "transit"), *[True] * len(injected), *[False] * len(junk)]
-    source = f"{len(rows)} QLP and SPOC signals and {len(injected + junk)} made ones, train split, seed {seed}"
+    source = f"{len(rows)} QLP and SPOC signals, {len(injected + junk)} made; train; seed {seed}"
     return _with_other_thresholds(
         LPPMap.from_folds(folds, labels, TESS_RECIPE, "tess", source), stars, rng
     )
@@ -67,7 +67,7 @@ def tess_map(data: DataFolder, seed: int) -> LPPMap:
 def _with_other_thresholds(
     made: LPPMap, stars: list[list[Curve]], rng: np.random.Generator
 ) -> LPPMap:
-    """Each masking detrender gets the threshold that keeps as many fresh injections as the median's."""
+    """A masking detrender's threshold keeps as many fresh injections as the median's does."""
     signals = list(_made(stars, planet, _INJECTIONS, rng))
 
     def scores(detrend: str) -> np.ndarray:

@@ -54,7 +54,8 @@ class Completeness:
         return plot_completeness(self.table, axes)
 
     def __repr__(self) -> str:
-        return f"<Completeness: recovered {self.recovered}, false alarms {self.false_alarms}, {self.model}>"
+        rates = f"recovered {self.recovered}, false alarms {self.false_alarms}"
+        return f"<Completeness: {rates}, {self.model}>"
 
     def _repr_html_(self) -> str:
         rows = {"Recovered": self.recovered, "False alarms": self.false_alarms, "Map": self.model}

@@ -36,17 +36,18 @@ class Solution:
 
     transit: Transit
     offset: float
+    exposure: float
     errors: dict[str, float]
     reduced_chi2: float
     failure: str | None
 
-    def on(self, view: View, exposure: float) -> Floats:
+    def on(self, view: View) -> Floats:
         """The model as it would appear in a view, whose bins are medians of noisy points."""
         flux = np.ones(len(view.phase))
         phase = view.phase - self.offset
-        near = np.abs(phase) < (self.transit.duration + exposure + view.width) / 2
+        near = np.abs(phase) < (self.transit.duration + self.exposure + view.width) / 2
         points = phase[near, None] + view.width * (np.arange(15) - 7) / 15
-        clean = self.transit.observed(points.ravel(), exposure, view.width / 15).reshape(
+        clean = self.transit.observed(points.ravel(), self.exposure, view.width / 15).reshape(
             points.shape
         )
         # In a bin wider than the ingress the median is not the mean, unless noise dominates.
@@ -59,11 +60,11 @@ class Solution:
         seen = view.count > 0
         return flux * median(view.flux[seen] / np.maximum(flux[seen], 1e-6))
 
-    def smse(self, view: View, exposure: float) -> float:
+    def smse(self, view: View) -> float:
         """The mean squared residual in units of the view's variance."""
         seen = view.count > 0
-        residual = (view.flux - self.on(view, exposure))[seen]
-        return float(np.mean(residual**2) / max(np.var(view.flux[seen]), 1e-30))
+        residual = (view.flux - self.on(view))[seen]
+        return float(np.mean(residual**2) / max(float(np.var(view.flux[seen])), 1e-30))
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,6 +113,7 @@ def fit(fold: Fold) -> Solution:
     return Solution(
         found,
         float(best.x[3] * signal.duration),
+        signal.exposure,
         _errors(fold, best.x, covariance, transit),
         reduced_chi2,
         _failure(fold, best, len(flux)),
@@ -181,7 +183,7 @@ def _errors(
     variance = np.einsum("ia,ij,ja->a", slopes, covariance, slopes)
     # Red noise and the trend's own error move the whole transit at once, which chi-square misses.
     dips = fold.dips
-    white = dips.noise / np.sqrt(max(np.sum(np.abs(fold.phase) < fold.signal.duration / 2), 1))
+    white = dips.noise / np.sqrt(max(int(np.sum(np.abs(fold.phase) < fold.signal.duration / 2)), 1))
     total = fold.depth_noise * abs(dips.depth / (dips.snr or np.inf))
     extra = max(total**2 - 1.4 * white**2, 0) / max(dips.depth, total, 1e-9) ** 2
     variance[:2] += extra * (values[:2] * [0.5, 1]) ** 2

@@ -75,33 +75,36 @@ class TransitFit(Result):
         elif transit.impact + transit.radius_ratio > 1:
             warnings += ("The fit is grazing, so the radius ratio is poorly constrained.",)
         return cls(
-            signal.ephemeris,
-            warnings,
-            signal.curve.name,
-            *(float(transit.radius_ratio), errors["radius_ratio"]),
-            *(float(transit.impact), errors["impact"]),
-            *(transit.depth, errors["depth"]),
-            *(transit.duration * 24 * u.hour, errors["duration"] * 24 * u.hour),
-            *(signal.curve.clock.time(signal.epoch + solution.offset), errors["epoch"] * u.day),
-            transit.a_over_rstar,
-            transit.inclination * u.deg,
-            transit.stellar_density,
-            transit.limb_darkening,
-            solution.smse(view, signal.exposure),
-            solution.reduced_chi2,
-            solution.failure is None,
-            solution,
-            view,
-            local,
-            fold_meta(fold, warnings),
+            ephemeris=signal.ephemeris,
+            warnings=warnings,
+            target=signal.curve.name,
+            radius_ratio=float(transit.radius_ratio),
+            radius_ratio_err=errors["radius_ratio"],
+            impact=float(transit.impact),
+            impact_err=errors["impact"],
+            depth=transit.depth,
+            depth_err=errors["depth"],
+            duration=transit.duration * 24 * u.hour,
+            duration_err=errors["duration"] * 24 * u.hour,
+            epoch_time=signal.curve.clock.time(signal.epoch + solution.offset),
+            epoch_time_err=errors["epoch"] * u.day,
+            a_over_rstar=transit.a_over_rstar,
+            inclination=transit.inclination * u.deg,
+            stellar_density=transit.stellar_density,
+            limb_darkening=transit.limb_darkening,
+            smse=solution.smse(view),
+            reduced_chi2=solution.reduced_chi2,
+            converged=solution.failure is None,
+            _solution=solution,
+            _global=view,
+            _local=local,
+            _meta=fold_meta(fold, warnings),
         )
 
     @property
     def model(self) -> FoldedLightCurve:
         """The fitted transit in the bins of the global view."""
-        return as_folded(
-            self._global, self._meta, self._solution.on(self._global, self._meta["TIMEDEL"])
-        )
+        return as_folded(self._global, self._meta, self._solution.on(self._global))
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The data around the transit, the fit and, below them, the residuals."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -51,11 +52,18 @@ class Embedding(Result):
         size = (signal.duration, 10 ** inputs["scales"][2]) if "scales" in inputs else None
         warnings = fold.warnings + network.cautions(fold)
         warnings += view_cautions(signal, view.count, 0.0 if size else view.width)
-        shared = (signal.ephemeris, warnings, signal.curve.name)
-        rest = (network.label, network, view, fold_meta(fold, warnings), size)
-        return Deferred(
-            network, "encoder", inputs, lambda mu, sigma: cls(*shared, mu, sigma, *rest)
+        finish = partial(
+            cls,
+            signal.ephemeris,
+            warnings,
+            signal.curve.name,
+            model=network.label,
+            _network=network,
+            _view=view,
+            _meta=fold_meta(fold, warnings),
+            _size=size,
         )
+        return Deferred(network, "encoder", inputs, finish)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
         return np.array(self.mu, dtype=dtype)

@@ -49,13 +49,14 @@ class Evidence:
     def of(cls, fold: Fold) -> "Evidence":
         signal, reach = fold.signal, min(2.5 * fold.signal.duration, fold.signal.period / 2)
         bins = max(fold.readable_bins(2.5) // 2, 20)
-        halves = (half.view(reach, bins) for half in fold.odd_and_even())
+        odd, even = (half.view(reach, bins) for half in fold.odd_and_even())
         centre = fold.dips.second_phase if fold.dips.second_present else signal.period / 2
         time = signal.curve.time - signal.epoch + float(signal.ephemeris.epoch_time.value)
         return cls(
             thin(time, 30_000),
             thin(signal.curve.flux, 30_000),
-            *halves,
+            odd,
+            even,
             fold.view(reach, bins, centre),
         )
 
@@ -106,13 +107,23 @@ class Report(Result):
         main, parts = methods.start(signal)
         finish([parts])
         likeness, odds, fit = parts["likeness"], parts["probabilities"], parts["fit"]
+        verdict, reasons = decide(main.dips, signal.period, likeness, odds, fit)
         return cls(
-            signal.ephemeris,
-            all_warnings(main.warnings, parts),
-            signal.curve.name,
-            *decide(main.dips, signal.period, likeness, odds, fit),
-            *(odds.transit, odds.planet_if_transit, odds.planet, methods.prior),
-            *(likeness, parts["embedding"], fit, main.dips, odds.model, Evidence.of(main)),
+            ephemeris=signal.ephemeris,
+            warnings=all_warnings(main.warnings, parts),
+            target=signal.curve.name,
+            verdict=verdict,
+            reasons=reasons,
+            p_transit=odds.transit,
+            p_planet_if_transit=odds.planet_if_transit,
+            p_planet=odds.planet,
+            prior=methods.prior,
+            likeness=likeness,
+            embedding=parts["embedding"],
+            fit=fit,
+            tests=main.dips,
+            model=odds.model,
+            _evidence=Evidence.of(main),
         )
 
     @property
@@ -171,7 +182,7 @@ class Report(Result):
         source = "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()
         return (
             f"<div><h2>{escape(self.headline)}</h2>{html_list(self._remarks())}"
-            f'<img style="max-width:100%" alt="The light curve, its views and scores" src="{source}">'
+            f'<img style="max-width:100%" alt="The light curve and its tests" src="{source}">'
             f"{html_table(self._signal_rows() | self._rows() | self._notes())}</div>"
         )
 
@@ -183,12 +194,15 @@ class Report(Result):
 
     def _rows(self) -> dict[str, str]:
         tests = self.tests
+        parity = (
+            "not tested" if tests.odd_even_sigma is None else f"{tests.odd_even_sigma:.1f} sigma"
+        )
         phase = np.mod(tests.second_phase / self.ephemeris.period.value, 1)
         return {
             "p_transit, p_planet": f"{self.p_transit:.3f}, {self.p_planet:.3f}",
             "Priors": f"{self.prior[0]:g}, {self.prior[1]:g}",
             "S/N": f"{self.snr:.1f}",
-            "Odd against even": f"{tests.odd_even_sigma:.1f} sigma",
+            "Odd against even": parity,
             "Strongest other dip": f"{tests.second_sigma:.1f} sigma at phase {phase:.2f}",
         } | self.fit._rows()
 

@@ -26,13 +26,13 @@ def decide(
     if not dips.present:
         return NO_SIGNAL, (f"There is no significant dip at this ephemeris (S/N {dips.snr:.1f}).",)
     by_network = odds.transit >= 0.5
+    nature = "a transit or an eclipse" if by_network else "noise or variability"
     reasons = [
         f"The dip is {dips.depth * 1e6:.0f} ppm deep on average, at S/N {dips.snr:.1f}"
         + (f", below the usual detection limit of {_WEAK_SNR}." if dips.snr < _WEAK_SNR else "."),
         f"Its shape is {'like' if likeness.is_transit_like else 'unlike'} that of known transits "
         f"(LPP {likeness.lpp:.3g}, threshold {likeness.threshold:.3g}).",
-        f"The classifier takes it for {'a transit or an eclipse' if by_network else 'noise or variability'} "
-        f"(p_transit {odds.transit:.3f}).",
+        f"The classifier takes it for {nature} (p_transit {odds.transit:.3f}).",
     ]
     if not by_network and not likeness.is_transit_like:
         return NOT_A_TRANSIT, tuple(reasons)
@@ -41,8 +41,8 @@ def decide(
     if odds.planet_if_transit < 0.5:
         grazing = fit and fit.converged and fit.impact + fit.radius_ratio > 1
         against.append(
-            f"Its {'V shape' if grazing else 'shape'}, depth and timing are more like those of false "
-            f"positives than of planets (p_planet {odds.planet:.3f})."
+            f"Its {'V shape' if grazing else 'shape'}, depth and timing are more like those of "
+            f"false positives than of planets (p_planet {odds.planet:.3f})."
         )
     if against and by_network:
         return FALSE_POSITIVE, (*reasons, *against)
@@ -71,7 +71,7 @@ def _signs_of_a_binary(dips: Dips, period: float) -> list[str]:
     periodic = abs(dips.second_phase) > 0.48 * period or dips.events >= 8
     if dips.second_present and periodic and dips.second_depth > _PLANETARY_SECONDARY * dips.depth:
         signs.append(
-            f"A secondary eclipse is {dips.second_depth / dips.depth:.0%} as deep as the transit, too "
-            "deep for a planet's own light, unless the true period is half this one."
+            f"A secondary eclipse is {dips.second_depth / dips.depth:.0%} as deep as the transit, "
+            "too deep for a planet's own light, unless the true period is half this one."
         )
     return signs

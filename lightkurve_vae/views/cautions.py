@@ -34,10 +34,12 @@ def cautions(signal: Signal, dips: Dips) -> tuple[str, ...]:
             "may be double this one, as for an eclipsing binary."
         )
     if dips.present and dips.second_present:
+        causes = "another planet, or a binary on an eccentric orbit"
+        if abs(dips.second_phase) > signal.period / 2 - signal.duration:
+            causes = "a binary or a hot planet, or the true period may be half this one"
         found.append(
             f"A secondary eclipse shows at {elsewhere} ({dips.second_depth * 1e6:.0f} ppm, "
-            f"{dips.second_sigma:.1f} sigma): this may be a binary or a hot planet, or the true "
-            "period may be half this one."
+            f"{dips.second_sigma:.1f} sigma): this may be {causes}."
         )
     if dips.events <= 2 and not signal.curve.bin_width:
         count = "one transit has" if dips.events == 1 else "two transits have"

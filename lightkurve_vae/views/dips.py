@@ -24,6 +24,8 @@ class Dips:
         The outcomes of the three tests.
     events, first_event : int
         How many transits have data, and the periods from the epoch to the first, which is "odd".
+    odd_even_sigma : float or None
+        None if only odd transits have data.
     second_phase : float
         Days from mid-transit to the strongest other dip.
     """
@@ -37,7 +39,7 @@ class Dips:
     first_event: int
     odd_depth: float
     even_depth: float
-    odd_even_sigma: float
+    odd_even_sigma: float | None
     odd_even_differ: bool
     second_phase: float
     second_depth: float
@@ -46,7 +48,7 @@ class Dips:
 
 
 def measure(signal: Signal, flux: Floats, order: Ints, depth_noise: float) -> Dips:
-    """Measure detrended ``flux``, given in time order. ``order`` sorts its finite points by phase."""
+    """``flux`` is detrended and in time order. ``order`` sorts its finite points by phase."""
     phase, time = signal.phase[order], signal.curve.time
     reach = max(signal.duration, 1.01 * signal.cadence) / 2
     start, stop = np.searchsorted(phase, [-reach, reach])
@@ -95,7 +97,9 @@ def _scatter_of_sums(time: Floats, values: Floats, width: float) -> float:
     return scatter((total[start + count] - total[start]) / np.sqrt(count))
 
 
-def _odd_and_even(dimming: Floats, event: Ints, noise: float) -> tuple[float, float, float, bool]:
+def _odd_and_even(
+    dimming: Floats, event: Ints, noise: float
+) -> tuple[float, float, float | None, bool]:
     numbers, index, count = np.unique(event, return_inverse=True, return_counts=True)
     depths = np.bincount(index, dimming) / np.maximum(count, 1)
     whole = count >= count.max(initial=0) / 2 if len(count) < 8 else count > 0
@@ -103,11 +107,11 @@ def _odd_and_even(dimming: Floats, event: Ints, noise: float) -> tuple[float, fl
     groups = [odd & whole, ~odd & whole]
     if not all(group.any() for group in groups):
         depth = float(dimming.mean()) if len(dimming) else 0.0
-        return depth, depth, 0.0, False
+        return depth, depth, None, False
     means = [float(np.average(depths[group], weights=count[group])) for group in groups]
     residual = ((depths - np.where(odd, *means)) * np.sqrt(count))[whole]
     if len(residual) > 2:
-        noise = max(noise, np.sqrt(residual @ residual / (len(residual) - 2)))
+        noise = max(noise, float(np.sqrt(residual @ residual / (len(residual) - 2))))
     difference = abs(means[0] - means[1])
     sigma = float(difference / noise / np.sqrt(sum(1 / count[group].sum() for group in groups)))
     # With few events, where the cadences happen to fall moves a depth by several percent.

@@ -99,7 +99,7 @@ class Fold:
         return int(np.clip(points / (1 if self.signal.is_one_period else 3), 25, 100))
 
     def require(self, method: str, *, resolution: float, whole_period: bool = True) -> None:
-        """Refuse a binned fold that is coarser than ``resolution`` days, or only part of a period."""
+        """Refuse a binned fold coarser than ``resolution`` days, or one of part of a period."""
         curve, period = self.signal.curve, self.signal.period
         cure = "Pass the light curve itself."
         if curve.bin_width > 1.02 * resolution:

@@ -256,9 +256,8 @@ def catalog(data):
             2,
         )
         peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-        print(
-            f"\n10,000 files, all results, two workers: {time.perf_counter() - start:.0f} s; no process above {peak:.0f} MB."
-        )
+        elapsed = time.perf_counter() - start
+        print(f"\n10,000 files, two workers: {elapsed:.0f} s; no process above {peak:.0f} MB.")
 
 
 def search(data):

@@ -1,0 +1,26 @@
+"""Answers ``lk.search_lightcurve`` from the data folder, for the tutorials and the manual."""
+
+from itertools import pairwise
+from types import SimpleNamespace
+
+import lightkurve as lk
+import numpy as np
+
+from lightkurve_vae.datasets import DataFolder
+
+FILES = {"TIC 38846515": "tess2018234235059-s0002-0000000038846515-0121-s_lc.fits"}
+
+
+def searcher(folder):
+    def search_lightcurve(target, **_):
+        if target in FILES:
+            curves = [lk.read(folder / "files" / FILES[target])]
+        else:
+            lc = DataFolder(folder).light_curve(target)
+            edges = [0, *np.flatnonzero(np.diff(lc.time.value) > 2) + 1, len(lc)]
+            curves = [lc[start:stop] for start, stop in pairwise(edges)]
+        return SimpleNamespace(
+            download=lambda: curves[0], download_all=lambda: lk.LightCurveCollection(curves)
+        )
+
+    return search_lightcurve

@@ -1,0 +1,203 @@
+"""The figures that the manual promises, on real photometry. These need the data folder."""
+
+import warnings
+from dataclasses import replace
+
+import astropy.units as u
+import numpy as np
+import pandas as pd
+import pytest
+
+import lightkurve_vae as lkv
+from lightkurve_vae.views.fold import fold
+
+pytest.importorskip("torch")
+
+from lightkurve_vae.cli import main
+from lightkurve_vae.evaluation import (
+    autoencoders,
+    lpp_folds,
+    lpp_raw,
+    metrics,
+    probabilities,
+    raw,
+    search,
+    supervised,
+)
+from lightkurve_vae.training.examples import passes_flags
+from lightkurve_vae.training.synthetic import inverted
+
+
+@pytest.fixture(scope="module")
+def kepler(data):
+    rows = data.kepler[data.kepler.split == "test"]
+    return rows, list(data.folds(rows))
+
+
+def rejected(distance, rows, keep, share):
+    return metrics.rejected_at(
+        np.asarray(distance), keep.to_numpy(), (rows.kind == "junk").to_numpy(), share
+    ).value
+
+
+def test_every_archive_file_gives_a_centred_dip_of_the_right_depth(data_path):
+    index = pd.read_csv(data_path / "files" / "index.csv")
+    for row in index[index.rough_snr > 10].itertuples():
+        system = {"EPIC201367065.csv": "bkjd", "wasp18b_flat_lightcurve.csv": "btjd"}.get(row.file)
+        lc = lkv.read(data_path / "files" / row.file, time_format=system)
+        with warnings.catch_warnings(action="error"):
+            report = lc.vet(row.period_days, row.epoch_bjd, row.duration_hours * u.hour)
+        fit, depths = report.fit, (row.depth_ppm, row.measured_depth_ppm)
+        assert (
+            abs(fit.epoch_time - report.ephemeris.epoch_time) < 0.15 * row.duration_hours * u.hour
+        ), row.file
+        assert 0.85 * min(depths) < fit.depth * 1e6 < 1.15 * max(depths), row.file
+        assert report.likeness.is_transit_like and report.p_transit > 0.5, row.file
+
+
+def test_lpp_on_kepler_folds(kepler):
+    scores = lpp_folds.scored(*kepler, lkv.LPPMap.load("kepler"))
+    assert scores.is_transit_like[scores.planet].mean() >= 0.99
+    assert scores.is_transit_like[scores.kind == "junk"].mean() <= 0.04
+
+
+@pytest.mark.parametrize(("survey", "margin"), [("qlp", 0.03), ("spoc", 0.06)])
+def test_the_tess_map_keeps_up_with_nasas_and_beats_the_default(data, survey, margin):
+    rows = getattr(data, survey).query("split == 'test'")
+    folds = list(data.folds(rows))
+    tess, default, nasa = (
+        rejected(lpp_folds.scored(rows, folds, lpp_map).lpp, rows, rows.kind == "transit", 0.97)
+        for lpp_map in (
+            lkv.LPPMap.load("tess"),
+            lkv.LPPMap.load("kepler"),
+            lpp_folds.nasa_map(data),
+        )
+    )
+    assert tess > nasa - margin and tess > default
+
+
+def test_lpp_from_light_curves(data):
+    def share(signals):
+        return np.mean([lpp_raw.passes(signal) for signal in signals])
+
+    planets = raw.signals(data, raw.clear_planets(data))
+    assert share(planets) >= 0.95 and share(map(inverted, planets)) <= 0.05
+    for factor in (0.7, 1.3):
+        assert (
+            share(
+                replace(s, duration=s.duration * factor, epoch=s.epoch + s.duration / 10)
+                for s in planets
+            )
+            >= 0.95
+        )
+    assert share(raw.signals(data, raw.full_mission_junk(data))) <= 0.15
+    made = [injection for _, injection in raw.injections(data, ("test",), 150)]
+    assert share(one.signal for one in made) >= 0.97 and share(one.control for one in made) <= 0.05
+
+
+def test_nasas_map_gives_nasas_threshold_and_verdicts(data):
+    nasa, rows = (
+        lpp_folds.nasa_map(data),
+        data.raw[data.raw.nasa_lpp.notna() & data.raw.full_mission],
+    )
+    assert round(nasa.threshold, 6) == 0.003001
+    ours = [lpp_raw.passes(signal, lpp_map=nasa) for signal in raw.signals(data, rows)]
+    assert np.mean(ours == (rows.nasa_lpp <= nasa.threshold)) >= 0.9
+
+
+def test_reconstruction_is_as_good_as_the_papers(data):
+    folds = list(data.folds(data.kois[(data.kois.split == "test") & passes_flags(data.kois)]))
+    embeddings = autoencoders.embed(folds, "s-vrae")
+    views = np.array([z.view.flux.value for z in embeddings])
+    denoised = np.array([z.reconstruct().flux.value for z in embeddings])
+    assert metrics.reconstruction_metrics(views, denoised)["RMSE"] <= 0.724
+
+
+def test_the_embeddings_classify_better_than_the_published_one(data):
+    kois = data.kois[
+        data.kois.koi.isin(data.published.index) & (data.kois.koi_disposition != "CANDIDATE")
+    ]
+    folds, published = list(data.folds(kois)), np.load(data.path / "published" / "embeddings.npz")
+    features = [published["s_vrae_t"][pd.Index(published["koi"]).get_indexer(kois.koi)]]
+    features += [np.array(autoencoders.embed(folds, model)) for model in ("s-vrae", "multiview")]
+    theirs, ours, multiview = (
+        100
+        - supervised.classify_features(
+            x, (kois.koi_disposition == "CONFIRMED").to_numpy(), kois.split
+        )["F1-Ma"]
+        for x in features
+    )
+    assert ours <= theirs and 1.7 * multiview <= theirs
+
+
+def test_probabilities_on_folds(data, kepler):
+    rows, folds = kepler
+    odds = probabilities.judged(folds).set_index(rows.index)
+    listed = rows.nasa_lpp.notna()
+    ours, nasa = (
+        1 - rejected(x[listed], rows[listed], rows.planet[listed], 0.99)
+        for x in (-odds.p_transit, rows.nasa_lpp)
+    )
+    assert ours <= nasa / 2
+    known, kois = (
+        rows.kind != "unknown",
+        rows.koi_disposition.isin(["CONFIRMED", "FALSE POSITIVE"]) & rows.scale_ppm.notna(),
+    )
+    is_planet = (rows.koi_disposition == "CONFIRMED")[kois].to_numpy()
+    assert metrics.f1_scores(is_planet, odds.p_planet[kois] > 0.5)["F1-Ma"] >= 91
+    assert metrics.calibration_error(odds.p_if[kois].to_numpy(), is_planet) < 0.05
+    assert (
+        metrics.calibration_error(
+            odds.p_transit[known].to_numpy(), (rows.kind == "transit")[known].to_numpy()
+        )
+        < 0.05
+    )
+    qlp = data.qlp.query("split == 'test'")
+    assert (
+        rejected(-probabilities.judged(data.folds(qlp)).p_transit, qlp, qlp.kind == "transit", 0.97)
+        >= 0.9
+    )
+
+
+def test_probabilities_from_light_curves(data):
+    def judged(signals):
+        return probabilities.judged(fold(signal, "lightkurve") for signal in signals) > 0.5
+
+    planets, junk = (
+        judged(raw.signals(data, rows[rows.split != "train"]))
+        for rows in (raw.clear_planets(data), raw.full_mission_junk(data))
+    )
+    assert (
+        (~planets.p_transit).sum() <= 1
+        and junk.p_transit.sum() <= 1
+        and planets.p_planet.mean() >= 0.8
+    )
+    made = [injection for _, injection in raw.injections(data, probabilities.HELD_OUT, 334)]
+    assert judged(one.signal for one in made).p_transit.mean() >= 0.97
+    assert judged(one.control for one in made).p_transit.mean() <= 0.03
+
+
+def test_the_search_finds_held_out_planets(data):
+    planets = search.strongest_planets(data).query("split != 'train'")
+    found = [
+        data.light_curve(star).find_ephemeris(progress=False).period.value for star in planets.star
+    ]
+    assert np.mean(np.abs(found / planets.period_days - 1) < search.TOLERANCE) >= 0.9
+
+
+def test_evaluate_measures_the_fits(data_path, tmp_path):
+    assert main(["evaluate", str(data_path), "-o", str(tmp_path), "--only", "fits"]) == 0
+    difference, _, covered, _ = (
+        float(line.split("|")[2].split("%")[0])
+        for line in (tmp_path / "fits.md").read_text().splitlines()[2:]
+    )
+    assert difference <= 6 and 55 <= covered <= 80
+
+
+def test_rebuilding_gives_the_bundled_map(data_path, lc, signal, tmp_path):
+    assert main(["rebuild", str(data_path), "-o", str(tmp_path), "--only", "kepler"]) == 0
+    rebuilt, bundled = (
+        lc.transit_likeness(**signal, lpp_map=m) for m in (tmp_path / "kepler.lpp", "kepler")
+    )
+    assert rebuilt.threshold == pytest.approx(bundled.threshold, rel=0.02)
+    assert rebuilt.lpp == pytest.approx(bundled.lpp, rel=0.1)
