@@ -14,7 +14,7 @@ class Rate(NamedTuple):
 
     @classmethod
     def of(cls, outcomes: Any) -> "Rate":
-        return cls(int(np.sum(outcomes)), len(outcomes))
+        return cls(int(np.count_nonzero(outcomes)), len(outcomes))
 
     @property
     def value(self) -> float:

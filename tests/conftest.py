@@ -7,6 +7,8 @@ from hypothesis import settings
 
 import lightkurve_vae as lkv
 
+# For the test workers, which share the cores.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 matplotlib.use("Agg")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

@@ -149,7 +149,6 @@ def test_forms_of_the_ephemeris(lc, signal):
     )
 
 
-@pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("system", TIMES)
 def test_a_bls_periodogram_is_an_ephemeris(lc, system):
     other = TIMES[system](lc.time.value, lc.flux.value)
@@ -172,6 +171,22 @@ def test_a_binned_fold_is_used_as_it_is(lc, signal, options):
     view = binned.fold_global(bins=100, duration=signal["duration"])
     assert warned(view, "binned fold") and view.meta["DETREND"] is None
     assert abs(np.nanargmin(values(view.flux)) - 49.5) < 2
+
+
+@pytest.mark.parametrize("options", [{}, {"normalize_phase": True}])
+def test_a_fold_that_was_saved_is_still_a_fold(lc, signal, options, tmp_path):
+    with warnings.catch_warnings(action="ignore"):  # lightkurve warns of its own doing
+        lc.fold(3.5123, 1326.4071, **options).to_fits(tmp_path / "fold.fits")
+        saved = lk.read(tmp_path / "fold.fits")
+    view = saved.fold_global(duration=signal["duration"])
+    expected = lc.fold_global(**signal, detrend=None)
+    np.testing.assert_allclose(values(view.flux), values(expected.flux), atol=3e-4)
+
+
+def test_masked_times_are_dropped(lc, signal):
+    bad = np.arange(len(lc)) % 7 == 0
+    time = Time(np.ma.array(lc.time.value, mask=bad), format="btjd")
+    assert_same_view(TimeSeries(time=time, data={"flux": lc.flux}), lc[~bad], signal)
 
 
 @pytest.mark.parametrize("period", [5.317, 2 * 3.5123, 1.5 * 3.5123])

@@ -101,7 +101,7 @@ def survey():
         {},
         {"binning": "dr25"},
         {"fit_on": "all", "weights": "heat", "minkowski": 3},
-        {"contrast": True},
+        {"contrast": 0.8},
     ],
 )
 def test_a_users_map_separates_and_survives_saving(survey, recipe, lc, signal, tmp_path):

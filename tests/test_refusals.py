@@ -89,6 +89,11 @@ def test_unusable_folds(lc, signal):
         lc.fold_local(**signal).to_vae_embedding()
     with pytest.raises(ValueError, match="does not cover the period"):
         lc.fold_global(**signal)[100:200].transit_likeness()
+    folded = lc.fold(3.5123, 1326.4071)
+    with pytest.raises(ValueError, match="does not cover the period"):
+        folded[np.abs(folded.time.value) < 0.5].to_vae_embedding()
+    with pytest.raises(ValueError, match="no PERIOD"):
+        lk.FoldedLightCurve(time=folded.time.value, flux=folded.flux).vet()
     for method in (lkv.to_vae_embedding, lkv.transit_likeness, lkv.fold_global):
         with pytest.raises(ValueError, match="too coarse"):
             method(lc.fold_global(**signal, bins=40))

@@ -61,8 +61,7 @@ class Entry:
     @property
     def star(self) -> Any:
         """Equal for the entries that share a light curve."""
-        source = self.source if isinstance(self.source, tuple) else id(self.source)
-        return source, self.time_format, self.flux_unit
+        return self.source if isinstance(self.source, tuple) else id(self.source)
 
 
 def read_entries(signals: Any, folder: str | Path | None = None) -> list[Entry]:
@@ -141,10 +140,11 @@ def _require_columns(names: set[str]) -> None:
         raise ValueError(
             f"The signals need a 'file' column or an archive's star ID. They have: {sorted(names)}."
         )
-    # A misspelt column must not quietly start a search.
+    # A misspelt column must not quietly be replaced by a search or an estimate.
     for wanted, known, hint in (
         ("period", _PERIOD, "^per|orbper"),
         ("epoch_time", _EPOCH, "epoch|^t[0c]"),
+        ("duration_hours", _DURATION, "^dur"),
     ):
         if not names & set(known) and (odd := [n for n in names if re.search(hint, n)]):
             raise ValueError(f"The signals have the column {odd[0]!r}. Rename it to {wanted!r}.")

@@ -30,7 +30,7 @@ class Star:
 
     def __init__(self, entries: list[Entry], detrend: str | None) -> None:
         self.detrend = detrend
-        self.curve = _read(entries[0])
+        self.curve = _read(entries)
         self.known: dict[int, Signal] = {}
         for entry in entries:
             if len(entries) > 1 and entry.period is not None and not self.curve.bin_width:
@@ -53,16 +53,17 @@ class Star:
         return prepare(self.curve, *ephemeris, self.detrend, exclude, progress=False)
 
 
-def _read(entry: Entry) -> Curve:
-    source = entry.source
+def _read(entries: list[Entry]) -> Curve:
+    options = {}
+    for name in ("time_format", "flux_unit"):
+        stated = {value.lower() for entry in entries if (value := getattr(entry, name))}
+        if len(stated) > 1:
+            raise ValueError(f"The rows of this file disagree on {name}: {sorted(stated)}.")
+        options[name] = stated.pop() if stated else None
+    source = entries[0].source
     if isinstance(source, tuple):
-        source = LightCurveCollection(
-            [
-                read(path, time_format=entry.time_format, flux_unit=entry.flux_unit)
-                for path in source
-            ]
-        )
-    return read_curve(source, flux_unit=entry.flux_unit)
+        source = LightCurveCollection([read(path, **options) for path in source])
+    return read_curve(source, flux_unit=options["flux_unit"])
 
 
 def _same_body(own: Signal, other: Signal) -> bool:

@@ -3,16 +3,16 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-import astropy.units as u
 import numpy as np
 from astropy.table import Table
-from astropy.time import Time, TimeDelta
-from lightkurve import LightCurveCollection
+from astropy.time import Time
+from lightkurve import FoldedLightCurve, LightCurveCollection
 
-from ..arrays import Bools, Floats, median, thin, wrap
+from ..arrays import Bools, Floats, median, thin
 from .clock import Clock, common_clock
 from .flux import relative_flux
-from .quantities import as_days, positive_days, short_days, unmasked
+from .folded import unfold
+from .quantities import short_days, unmasked
 
 MAX_POINTS = 50_000_000
 MIN_POINTS = 20
@@ -32,7 +32,7 @@ class Curve:
     bin_width : float
         In days, for a binned fold. Its times are then one period around its epoch.
     coverage : float
-        The share of its period that a binned fold spans.
+        The share of its period that a folded input spans.
     """
 
     time: Floats
@@ -100,15 +100,10 @@ def _read(table: Table, flux_unit: Any) -> Curve | None:
         raise ValueError("The 'flux' column must hold one number per row.")
     meta = table.meta
     folded: dict[str, Any] = {}
-    if isinstance(table["time"], Time):
+    if isinstance(table["time"], Time) and not isinstance(table, FoldedLightCurve):
         clock, time = Clock.read(table["time"], meta)
-    elif meta.get("PERIOD") is not None:
-        clock, time, folded = _unfold(table)
     else:
-        raise ValueError(
-            "The 'time' column is not an astropy Time, and meta has no PERIOD to make it a phase. "
-            "Pass the light curve as a lightkurve.LightCurve."
-        )
+        clock, time, folded = unfold(table)
     flux = unmasked(table["flux"])
     usable = np.isfinite(time) & np.isfinite(flux)
     if not usable.any():
@@ -133,38 +128,6 @@ def _read(table: Table, flux_unit: Any) -> Curve | None:
     )
     plausible = np.abs(flux) < 1e12
     return curve if plausible.all() else curve.select(plausible)
-
-
-def _unfold(fold: Table) -> tuple[Clock, Floats, dict[str, Any]]:
-    meta = fold.meta
-    period = positive_days(meta["PERIOD"], "The fold's period")
-    column, epoch_time = fold["time"], meta.get("EPOCH_TIME")
-    in_days = period if meta.get("NORMALIZE_PHASE") else 1.0
-    if isinstance(column, TimeDelta):
-        phase: Floats = (unmasked(column.jd1) + unmasked(column.jd2)) * in_days
-    else:
-        phase = unmasked(column) * in_days
-    binned = "time_bin_size" in fold.colnames or "time_original" not in fold.colnames
-    fields: dict[str, Any] = {}
-    if meta.get("DURATION") is not None:
-        fields["stated_duration"] = positive_days(meta["DURATION"], "The fold's duration")
-    if not binned:
-        clock, time = Clock.read(fold["time_original"], meta)
-        epoch = None if epoch_time is None else clock.days(epoch_time, from_curve=True)
-        return clock, time, fields | {"folded_at": (period, epoch)}
-    if epoch_time is None:
-        raise ValueError(
-            "This binned fold has no epoch, so the transit could be at any phase. "
-            "Pass the light curve itself, or fold it with epoch_time=."
-        )
-    clock, epochs = Clock.read(epoch_time.reshape(1), meta)
-    shift = u.Quantity(meta.get("EPOCH_PHASE", 0.0))
-    shift_days = shift.value * in_days if shift.unit == u.one else as_days(shift, "EPOCH_PHASE")
-    steps = np.diff(np.unique(phase[np.isfinite(phase)]))
-    fields["bin_width"] = median(steps) if len(steps) else period
-    fields["coverage"] = (steps.sum() + fields["bin_width"]) / period
-    fields["folded_at"] = (period, float(epochs[0]))
-    return clock, epochs[0] + wrap(phase - shift_days, period), fields
 
 
 def _join(parts: list[Curve]) -> Curve:

@@ -164,7 +164,9 @@ class LPPMap:
 
     def _scores(self, points: Floats, skip: int) -> Floats:
         scores = self._mean_distance(points, self.reference, skip)
-        return scores / self._mean_distance(points, self.junk, 0) if len(self.junk) else scores
+        if self.recipe.contrast:
+            scores /= self._mean_distance(points, self.junk, 0) ** self.recipe.contrast
+        return scores
 
     def _mean_distance(self, points: Floats, others: Floats, skip: int) -> Floats:
         count, means = self.recipe.k + skip, []
@@ -205,7 +207,7 @@ def _labels(transit_like: Any, count: int, recipe: LPPRecipe) -> Bools:
             f"{known.sum()}. Hundreds are better."
         )
     if recipe.contrast and (~known).sum() < recipe.k:
-        raise ValueError(f"contrast=True needs at least {recipe.k} signals that are not transits.")
+        raise ValueError(f"contrast needs at least {recipe.k} signals that are not transits.")
     return known
 
 

@@ -38,8 +38,9 @@ class LPPRecipe:
         The score is the mean distance to so many nearest reference transits.
     minkowski : float
         The order of that distance.
-    contrast : bool
-        Divide the score by the like distance to the known non-transits. Not in the paper.
+    contrast : float
+        Divide the score by this power, from 0 to 1, of the like distance to the known
+        non-transits. The paper has 0.
     count_self : bool
         Whether a reference transit counts as its own neighbour when the threshold is set.
     sigmas : float
@@ -59,7 +60,7 @@ class LPPRecipe:
     min_snr: float = 8.0
     k: int = 15
     minkowski: float = 2.0
-    contrast: bool = False
+    contrast: float = 0.0
     count_self: bool = False
     sigmas: float = 3.0
 
@@ -75,6 +76,8 @@ class LPPRecipe:
             "k": 1,
         }.items():
             object.__setattr__(self, name, whole_number(getattr(self, name), name, least))
+        if not 0 <= self.contrast <= 1:
+            raise ValueError(f"contrast must be from 0 to 1, not {self.contrast}.")
         if self.outer_bins % 2:
             raise ValueError(f"outer_bins must be even, not {self.outer_bins}.")
         if not (self.inner_span > 0 and self.minkowski >= 1 and self.sigmas > 0):

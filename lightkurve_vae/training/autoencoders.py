@@ -22,7 +22,7 @@ PAPER_SCHEDULE = Schedule(epochs=600, batch_size=64, rate=1e-3, one_cycle=False,
 def default_settings(kind: str, paper: bool = False) -> dict[str, Any]:
     """The bundled architecture of each kind or, with ``paper``, the paper's to the letter."""
     if kind == "multiview":
-        return {"kind": kind, "decorrelation": 0.05}
+        return {"kind": kind, "decorrelation": 0.02}
     decorrelation = 0.008 if kind == "s-vrae" and not paper else 0.0
     return {"kind": kind, "decorrelation": decorrelation, "landmarks": not paper}
 
@@ -30,7 +30,7 @@ def default_settings(kind: str, paper: bool = False) -> dict[str, Any]:
 def fast_schedule(module: Any, examples: Examples) -> Schedule:
     """A fixed number of steps, so that the time hardly depends on the size of the training set."""
     if module.settings["kind"] == "multiview":
-        steps, batch_size, rate, decay = 6000, 128, 3e-3, 0.05
+        steps, batch_size, rate, decay = 12_000, 128, 3e-3, 0.05
     else:
         steps, rate, decay = (3000 if module.decorrelation else 1600), 4e-3, 0.0
         batch_size = min(round(16 * len(examples) / examples.facts.selected.sum()), 64)

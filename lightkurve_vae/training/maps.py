@@ -17,7 +17,7 @@ from ..lpp.view import lpp_view
 from ..views.fold import fold
 from .synthetic import Maker, hosts, nothing, planet, roughened, upside_down, variable
 
-TESS_RECIPE = LPPRecipe(binning="dr25", sort_bins=False, contrast=True, k=10)
+TESS_RECIPE = LPPRecipe(binning="dr25", sort_bins=False, contrast=0.8, sigmas=2.0)
 _INJECTIONS = 1200
 
 

@@ -12,7 +12,7 @@ from .losses import LatentCorrelation, kl_divergence
 _SIZES = [WHOLE_BINS, 2 * CLOSE_BINS, 4]
 # The likelihood's floors: for a bin, in depths, and for a scale, in its standard deviations.
 _BIN_ERROR, _SCALE_ERROR = 0.003, 0.1
-_FREEDOM = 4.0
+_FREEDOM = 10.0
 # The whole view mostly repeats what the close ones show better.
 _WHOLE_WEIGHT = 0.4
 

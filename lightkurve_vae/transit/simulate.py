@@ -116,6 +116,7 @@ def simulate(
             "MISSION": survey.name,
             "TIMEDEL": step,
             "LABEL": "Simulated star",
+            "TARGETID": None,
             "EPHEMERIS": truth,
         },
     )

@@ -108,7 +108,7 @@ class Fold:
                 f"{curve.bin_width * 1440:.3g} min wide, and at most {resolution * 1440:.3g} min "
                 f"will do. {cure}"
             )
-        if whole_period and curve.coverage < 0.95:
+        if whole_period and curve.coverage < 0.9:
             raise ValueError(
                 f"This fold does not cover the period: it spans {curve.coverage:.0%} of "
                 f"{period:g} d, and {method} needs all of it. {cure}"
