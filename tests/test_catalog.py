@@ -11,7 +11,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from astropy.table import Table
+from astropy.table import QTable, Table
 from helpers import curve
 
 import lightkurve_vae as lkv
@@ -141,6 +141,16 @@ def test_light_curve_objects_and_chosen_results(lc, signal):
         assert table["view_150"][0] == pytest.approx(lc.fold_global(**signal).flux.value[150])
         assert "p_transit" not in table.colnames
     assert vet([lc], results="likeness")["period"][0] == pytest.approx(3.5123, rel=1e-3)
+
+
+@pytest.mark.parametrize("kind", [Table, QTable])
+def test_astropy_tables_with_units_and_masks(folder, kind):
+    signals = kind(Table.read(folder / "good.csv"), masked=True)
+    signals["period"] = np.array(signals["period"]) * 24 * u.hour
+    assert_same(vet(signals, folder=folder), vet(folder / "good.csv"))
+    signals["duration_hours"].mask[0] = True
+    estimated = vet(signals, folder=folder)["duration_hours"][0]
+    assert estimated != 3 and estimated == pytest.approx(3, rel=0.15)
 
 
 def test_a_star_is_read_once_and_its_other_signals_are_excluded(lc, signal, monkeypatch):

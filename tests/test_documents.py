@@ -51,8 +51,8 @@ def test_tutorials(path, tmp_path, request):
         notebook, timeout=600, resources={"metadata": {"path": tmp_path}}
     ).execute()
     nbformat.write(notebook, tmp_path / path.name)
-    assert any(
-        "image/png" in output.get("data", {})
-        for cell in notebook.cells
-        for output in cell.get("outputs", [])
-    )
+    for cell in notebook.cells:
+        if cell.cell_type == "code" and re.search(
+            r"\.(plot\w*|scatter|errorbar|barh)\(", cell.source
+        ):
+            assert any("image/png" in output.get("data", {}) for output in cell.outputs)

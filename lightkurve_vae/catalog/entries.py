@@ -109,7 +109,7 @@ def _rows_of_file(path: Path) -> tuple[list[Row], Callable[[str], float]]:
 
 
 def _rows(signals: Any) -> list[Row]:
-    if isinstance(signals, LightCurve) or not hasattr(signals, "__iter__"):
+    if isinstance(signals, LightCurve) or not np.iterable(signals):
         raise ValueError(f"Expected a table or a list of signals, not a {type(signals).__name__}.")
     if hasattr(signals, "to_dict"):
         return signals.to_dict("records")

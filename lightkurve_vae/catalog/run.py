@@ -8,7 +8,7 @@ from typing import Any
 
 from astropy.table import Table
 from joblib import Parallel, delayed, effective_n_jobs
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from .. import __version__
 from ..archive import FORMAT_VERSION

@@ -63,7 +63,7 @@ def read(
         return lk.read(str(path))
     except (lk.LightkurveError, OSError) as error:
         reason = " ".join(str(error.__cause__ or error).split())
-        raise ValueError(f"lightkurve cannot read {path}: {reason}") from error
+        raise ValueError(f"{path} is damaged, or lightkurve does not know it: {reason}") from error
 
 
 def _read_text(path: Path, time_format: str | None, flux_unit: Any) -> lk.LightCurve:

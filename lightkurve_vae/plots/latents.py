@@ -17,11 +17,15 @@ if TYPE_CHECKING:
 
 def plot_place(embedding: "Embedding", ax: Axes | None) -> Axes:
     ax, reference = axes_or_new(ax), embedding.network.reference
-    centre = reference.mu.mean(0)
     planets = reference.disposition == "CONFIRMED"
     impostors = np.isin(reference.disposition, ["FALSE POSITIVE", "ECLIPSING BINARY"])
-    axes = np.linalg.svd(reference.mu - centre, full_matrices=False)[2][:2]
-    axes = np.vstack([axes, np.zeros((2 - len(axes), len(centre)))])
+    # Principal axes would be arbitrary in a decorrelated space, so these are fitted to a meaning.
+    across, meaning = np.log(reference.duration / reference.period), "wider transits"
+    if min(planets.sum(), impostors.sum()) >= 10:
+        across, meaning = 1.0 * impostors - planets, "false positives"
+    goals = np.column_stack([across, np.log(reference.depth.clip(1e-6))])
+    centre = reference.mu.mean(0)
+    axes = np.linalg.lstsq(reference.mu - centre, goals - goals.mean(0), rcond=None)[0].T
     x, y = axes @ (reference.mu - centre).T
     own = axes @ (embedding.mu - centre)
     groups = {
@@ -44,7 +48,7 @@ def plot_place(embedding: "Embedding", ax: Axes | None) -> Axes:
         label="this signal",
     )
     title = f"Latent space (odder than {embedding.anomaly:.0f}%)"
-    ax.set(xlabel="First principal axis", ylabel="Second principal axis", title=title)
+    ax.set(xlabel=f"Towards {meaning}", ylabel="Towards deeper dips", title=title)
     legend = ax.legend(loc="upper center", ncols=2, columnspacing=0.5, handletextpad=0.1, **LEGEND)
     for handle in legend.legend_handles:
         handle.set(sizes=[40], alpha=1)  # type: ignore[union-attr]

@@ -99,6 +99,7 @@ def plot_comparison(fit: "TransitFit", embedding: "Embedding", axes: Any) -> Any
             height_ratios=(3, 1),
             layout="constrained",
         )
+    reach = 1.0
     models = {
         "Data": (np.full(len(view.flux), view.baseline), DATA),
         "Auto-encoder": (embedding.reconstruct().flux.value, NETWORK),
@@ -116,4 +117,8 @@ def plot_comparison(fit: "TransitFit", embedding: "Embedding", axes: Any) -> Any
         bottom.set(xlabel="Days from mid-transit", ylabel="Residual")
         top.label_outer()
         bottom.label_outer()
+        # The scale is set by the models, whose residuals the transit itself would dwarf.
+        reach = max(reach, np.nanmax(np.abs(residual)) * (title != "Data"))
+    for bottom in axes[1]:
+        bottom.set_ylim(-1.1 * reach, 1.1 * reach)
     return axes

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from astropy.timeseries import BoxLeastSquares
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from ..arrays import Floats, Ints, median, scatter, thin, wrap
 from ..inputs.curve import Curve

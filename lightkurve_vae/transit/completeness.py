@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import astropy.units as u
 import numpy as np
 from astropy.table import Table
-from tqdm.auto import trange
+from tqdm import trange
 
 from ..inputs.ephemeris import checked_duration
 from ..inputs.quantities import positive_days, whole_number

@@ -69,7 +69,7 @@ class TransitFit(Result):
         solution, view = fit(fold), fold.global_view()
         transit, errors = solution.transit, solution.errors
         local = fold.local_view(fold.readable_bins(2.5), 2.5)
-        warnings = fold.warnings + view_cautions(signal, local.count, 0.0)
+        warnings = fold.warnings + view_cautions(signal, view.count, 0.0)
         if solution.failure:
             warnings += (f"The fit did not converge: {solution.failure}.",)
         elif transit.impact + transit.radius_ratio > 1:

@@ -116,7 +116,7 @@ class Embedding(Result):
         return plot_embedding(self, ax)
 
     def plot_latent(self, ax: "Axes | None" = None) -> "Axes":
-        """The signal among the catalogued objects, on their first two principal axes."""
+        """The signal among the catalogued objects, along two directions in the latent space."""
         from ..plots.latents import plot_place
 
         return plot_place(self, ax)

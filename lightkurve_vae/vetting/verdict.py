@@ -36,6 +36,8 @@ def decide(
     ]
     if not by_network and not likeness.is_transit_like:
         return NOT_A_TRANSIT, tuple(reasons)
+    if not by_network and dips.snr < _WEAK_SNR:
+        return NO_SIGNAL, tuple(reasons)
 
     against = _signs_of_a_binary(dips, period)
     if odds.planet_if_transit < 0.5:

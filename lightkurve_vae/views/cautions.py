@@ -21,7 +21,9 @@ def cautions(signal: Signal, dips: Dips) -> tuple[str, ...]:
     elsewhere = f"phase {dips.second_phase / signal.period % 1:.3f}"
     if not dips.present:
         message = f"No dip at this epoch (S/N {dips.snr:.1f})."
-        if dips.second_present:
+        if dips.snr < -10:
+            message += " The flux rises here: if these are magnitudes, pass flux_unit='mag'."
+        elif dips.second_present:
             message += f" There is one elsewhere, at {elsewhere} ({dips.second_sigma:.0f} sigma)."
             for mistake, offset in _MISTAKEN_OFFSETS.items():
                 if abs(wrap(offset - dips.second_phase, signal.period)) < signal.duration / 2:

@@ -55,7 +55,7 @@ def measure(signal: Signal, flux: Floats, order: Ints, depth_noise: float) -> Di
     if start == stop:
         raise ValueError(
             f"There are no data in transit: none of the {len(order):,} points lies within half a "
-            "duration of the ephemeris. Check the period, the epoch and its time format."
+            "duration of the ephemeris. Check the period, the epoch, its format and exclude=."
         )
     outside = ~signal.near_transit() & np.isfinite(flux)
     if outside.sum() < 3:
