@@ -4,11 +4,16 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from lightkurve.periodogram import BoxLeastSquaresPeriodogram
 
 from .arrays import wrap
 from .inputs.curve import MIN_POINTS, Curve, read_curve
-from .inputs.ephemeris import Ephemeris, as_ephemerides, as_ephemeris, checked_duration
+from .inputs.ephemeris import (
+    Ephemeris,
+    as_ephemerides,
+    as_ephemeris,
+    checked_duration,
+    is_periodogram,
+)
 from .inputs.quantities import positive_days
 from .inputs.signal import Signal
 from .views.detrend import checked_name
@@ -30,7 +35,7 @@ def prepare(
     """``lc`` may also be a `Curve` that was read before."""
     flat = checked_name(detrend) is None
     curve = clean_curve(lc, exclude, exposure_time, flux_unit, flat)
-    from_curve = isinstance(period, BoxLeastSquaresPeriodogram)
+    from_curve = is_periodogram(period)
     if given := as_ephemeris(period):
         if epoch_time is not None:
             raise ValueError("Give either an ephemeris or period and epoch_time, not both.")

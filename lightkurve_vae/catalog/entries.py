@@ -91,9 +91,10 @@ def _rows_of_file(path: Path) -> tuple[list[Row], Callable[[str], float]]:
     if not path.is_file():
         raise ValueError(f"There is no file {path}.")
     sheet = read_sheet(path)
+    lines = list(sheet.lines())
     known = {*_SOURCE, *_STAR, *_PERIOD}
-    headers = [line for line in sheet.lines if known & set(map(column_key, line.cells))]
-    plain = [line for line in sheet.lines if not line.is_comment]
+    headers = [line for line in lines if known & set(map(column_key, line.cells))]
+    plain = [line for line in lines if not line.is_comment]
     header = next((line for line in headers if not line.is_comment), (headers or plain[:1])[-1])
     names = [column_key(cell) for cell in header.cells]
     _require_columns(set(names))

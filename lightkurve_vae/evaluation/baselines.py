@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 from scipy.ndimage import uniform_filter1d
-from scipy.signal import butter, sosfiltfilt
+from scipy.signal import butter, freqz
 from sklearn.decomposition import PCA
 
 from ..arrays import Bools, Floats
@@ -19,9 +19,10 @@ _RAW_CADENCES = 1600
 
 
 def passband(views: Floats, low: float, high: float) -> Floats:
-    return sosfiltfilt(
-        butter(_ORDER, [low, high], "bandpass", fs=_SAMPLING_RATE, output="sos"), views
-    )
+    """Applied in frequency, with no phase shift: a fold is periodic, so it has no edges."""
+    band = butter(_ORDER, [low, high], "bandpass", fs=_SAMPLING_RATE)
+    _, response = freqz(*band, 2 * np.pi * np.fft.rfftfreq(views.shape[1]))
+    return np.fft.irfft(np.fft.rfft(views) * np.abs(response), views.shape[1])
 
 
 def moving_average(views: Floats, window: int) -> Floats:

@@ -6,7 +6,6 @@ from typing import Any
 
 import astropy.units as u
 from astropy.time import Time
-from lightkurve.periodogram import BoxLeastSquaresPeriodogram
 
 from .quantities import as_days, positive_days, short_days
 
@@ -53,9 +52,14 @@ def checked_duration(duration: Any, period: float) -> float:
     return days
 
 
+def is_periodogram(value: Any) -> bool:
+    # Importing lightkurve's periodogram module to ask would triple this package's import time.
+    return hasattr(type(value), "transit_time_at_max_power")
+
+
 def as_ephemeris(value: Any) -> Ephemeris | None:
     """The ephemeris that an object holds in itself, or None for anything else."""
-    if isinstance(value, BoxLeastSquaresPeriodogram):
+    if is_periodogram(value):
         return Ephemeris(
             value.period_at_max_power, value.transit_time_at_max_power, value.duration_at_max_power
         )

@@ -1,6 +1,8 @@
 """Light curves from FITS files, by lightkurve, and from text files."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +10,6 @@ import lightkurve as lk
 import numpy as np
 from astropy.time import Time
 
-from ..arrays import Floats
 from .clock import LEAST_FULL_JD, ZEROS
 from .flux import parse_unit
 from .text import Line, Sheet, column_key, read_sheet
@@ -68,21 +69,19 @@ def read(
 
 def _read_text(path: Path, time_format: str | None, flux_unit: Any) -> lk.LightCurve:
     sheet = read_sheet(path)
-    start = next((i for i, line in enumerate(sheet.lines) if _is_data(sheet, line)), None)
-    if start is None:
+    first = next((line for line in sheet.lines() if _is_data(sheet, line)), None)
+    if first is None:
         raise ValueError(f"{path} has no row with two numbers, so it is not a light curve.")
-    rows = [line for line in sheet.lines[start:] if not line.is_comment]
-    header = _header(path, sheet.lines[:start], rows[0])
+    header = _header(path, list(takewhile(first.__ne__, sheet.lines())), first)
     if header:
-        # Files that were joined end to end repeat their header.
-        rows = [line for line in rows if line.cells[-len(header) :] != header[-len(line.cells) :]]
         names = [column_key(name) for name in header]
         columns = [_find(names, *patterns) for patterns in (_TIME, _FLUX)]
     else:
-        first = _column(path, sheet, rows, 0)
-        has_index = len(rows[0].cells) > 2 and first[0] in (0, 1) and np.all(np.diff(first) == 1)
+        counts = [line.cells[0] for line in islice(sheet.lines(first.number - 1), 3)]
+        has_index = len(first.cells) > 2 and counts in (["0", "1", "2"], ["1", "2", "3"])
         names, columns = [""] * 3, [int(has_index), int(has_index) + 1]
-    time, flux = (_column(path, sheet, rows, column) for column in columns)
+    cells = _numbers(path, sheet, first.number - 1, columns, header or [])
+    time, flux = np.fromiter(cells, float).reshape(-1, 2).T
     known = np.isfinite(time) & np.isfinite(flux)
     if not known.any():
         raise ValueError(f"{path} has no row with both a time and a flux.")
@@ -149,15 +148,18 @@ def _hint(name: str, hints: dict[str, str]) -> str | None:
     return next((meaning for meaning, pattern in hints.items() if re.search(pattern, name)), None)
 
 
-def _column(path: Path, sheet: Sheet, rows: list[Line], column: int) -> Floats:
-    values = np.full(len(rows), np.nan)
-    for index, line in enumerate(rows):
-        try:
-            if column < len(line.cells):
-                values[index] = sheet.number(line.cells[column])
-        except ValueError:
-            raise ValueError(
-                f"Line {line.number} of {path} has {line.cells[column]!r} where a number should "
-                "be. Correct it, or start the line with #."
-            ) from None
-    return values
+def _numbers(
+    path: Path, sheet: Sheet, start: int, columns: list[int], header: list[str]
+) -> Iterator[float]:
+    for number, cells, is_comment in sheet.lines(start):
+        # Files that were joined end to end repeat their header.
+        if is_comment or cells == header or len(cells) <= max(columns):
+            continue
+        for column in columns:
+            try:
+                yield sheet.number(cells[column])
+            except ValueError:
+                raise ValueError(
+                    f"Line {number} of {path} has {cells[column]!r} where a number should be. "
+                    "Correct it, or start the line with #."
+                ) from None

@@ -2,12 +2,15 @@
 
 import csv
 import re
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 _COMMENT_MARKS = "#%\\"
 _SEPARATORS = "\t;|,"
 _QUOTED_CELL = re.compile(r'(?<![^,;\t\n])"(?:[^"]|""){0,2000}"(?![^,;\t\n])')
+_BLANKS = ' "' + _SEPARATORS
 _MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "none", "--", "-"}
 
 
@@ -18,10 +21,18 @@ class Line(NamedTuple):
 
 
 class Sheet(NamedTuple):
-    """The lines of a file that are not empty. A comment's cells come without its mark."""
+    """A file's lines as they are, and its separator."""
 
-    lines: list[Line]
+    texts: list[str]
     separator: str
+
+    def lines(self, start: int = 0) -> Iterator[Line]:
+        """Those that are not empty, after the first ``start``. A comment loses its mark."""
+        for number, text in enumerate(islice(self.texts, start, None), start + 1):
+            if text.strip(_BLANKS):
+                is_comment = text.lstrip(' "\t')[0] in _COMMENT_MARKS
+                text = text.lstrip(_COMMENT_MARKS + " ") if is_comment else text
+                yield Line(number, _cells(text, self.separator), is_comment)
 
     def number(self, cell: str) -> float:
         """A cell's value, or NaN if it is blank. Raises ``ValueError`` for other text."""
@@ -43,18 +54,12 @@ def read_sheet(path: Path) -> Sheet:
     text = (
         _QUOTED_CELL.sub(lambda cell: " ".join(cell[0].splitlines()), text) if '"' in text else text
     )
-    numbered = [(n, line) for n, line in enumerate(text.splitlines(), 1) if line.strip(' "\t;|,')]
-    marks = tuple(_COMMENT_MARKS) + tuple(f'"{mark}' for mark in _COMMENT_MARKS)
-    comments = [line.lstrip().startswith(marks) for _, line in numbered]
-    data = [line for (_, line), comment in zip(numbered, comments, strict=True) if not comment]
-    if not data:
+    texts = text.splitlines()
+    last_first = (line for line in reversed(texts) if line.strip(_BLANKS))
+    sample = list(islice((x for x in last_first if x.lstrip(' "\t')[0] not in _COMMENT_MARKS), 40))
+    if not sample:
         raise ValueError(f"{path} holds no rows.")
-    separator = _separator(data[-40:])
-    lines = []
-    for (number, line), comment in zip(numbered, comments, strict=True):
-        line = line.lstrip(_COMMENT_MARKS + " ") if comment else line
-        lines.append(Line(number, _cells(line, separator), comment))
-    return Sheet(lines, separator)
+    return Sheet(texts, _separator(sample))
 
 
 def _separator(sample: list[str]) -> str:
@@ -70,7 +75,7 @@ def _cells(line: str, separator: str) -> list[str]:
         cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
     else:
         cells = line.split(None if separator == " " else separator)
-    return [cell.strip() for cell in cells]
+    return list(map(str.strip, cells))
 
 
 def column_key(name: object) -> str:
