@@ -173,7 +173,6 @@ def test_a_binned_fold_is_used_as_it_is(lc, signal, options):
     assert abs(np.nanargmin(values(view.flux)) - 49.5) < 2
 
 
-@pytest.mark.skipif(lk.__version__.startswith("2.5"), reason="it cannot read folds back")
 @pytest.mark.parametrize("options", [{}, {"normalize_phase": True}])
 def test_a_fold_that_was_saved_is_still_a_fold(lc, signal, options, tmp_path):
     with warnings.catch_warnings(action="ignore"):  # lightkurve warns of its own doing

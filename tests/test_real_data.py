@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import lightkurve_vae as lkv
+from lightkurve_vae.inputs.curve import read_curve
 from lightkurve_vae.views.fold import fold
 
 pytest.importorskip("torch")
@@ -53,6 +54,24 @@ def test_every_archive_file_gives_a_centred_dip_of_the_right_depth(data_path):
         ), row.file
         assert 0.85 * min(depths) < fit.depth * 1e6 < 1.15 * max(depths), row.file
         assert report.likeness.is_transit_like and report.p_transit > 0.5, row.file
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_reading_only_the_flux_changes_nothing(data_path):
+    slimmed = 0
+    for path in sorted((data_path / "files").glob("*.fits")):
+        whole, slim = (lkv.read(path, flux_only=only) for only in (False, True))
+        slimmed += len(slim.colnames) < len(whole.colnames)
+        expected, found = read_curve(whole), read_curve(slim)
+        assert np.array_equal(found.time, expected.time) and np.array_equal(
+            found.flux, expected.flux
+        )
+        assert (found.meta, found.exposure, found.clock) == (
+            expected.meta,
+            expected.exposure,
+            expected.clock,
+        )
+    assert slimmed >= 7
 
 
 def test_lpp_on_kepler_folds(kepler):

@@ -62,7 +62,7 @@ def _read(entries: list[Entry]) -> Curve:
         options[name] = stated.pop() if stated else None
     source = entries[0].source
     if isinstance(source, tuple):
-        source = LightCurveCollection([read(path, **options) for path in source])
+        source = LightCurveCollection([read(path, flux_only=True, **options) for path in source])
     return read_curve(source, flux_unit=options["flux_unit"])
 
 

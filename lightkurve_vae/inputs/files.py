@@ -8,6 +8,7 @@ from typing import Any
 
 import lightkurve as lk
 import numpy as np
+from astropy.io import fits
 from astropy.time import Time
 
 from .clock import LEAST_FULL_JD, ZEROS
@@ -32,11 +33,17 @@ _FLUX = (
 )
 _TIME_HINTS = {"bkjd": "bkjd|2454833", "btjd": "tjd|2457000", "mjd": "mjd|2400000_5"}
 _FLUX_HINTS = {"mag": "mag", "ppm": "ppm", "ppt": "ppt", "percent": "percent"}
+_PIPELINE_COLUMNS = ("TIME", "PDCSAP_FLUX", "QUALITY", "SAP_QUALITY")
+_PIPELINE_KEYS = ("EXTNAME", "BJDREFI", "TIMESYS", "TIMEDEL")
 _MAGNITUDES = (2.0, 25.0)
 
 
 def read(
-    path: str | Path, *, time_format: str | None = None, flux_unit: Any = None
+    path: str | Path,
+    *,
+    time_format: str | None = None,
+    flux_unit: Any = None,
+    flux_only: bool = False,
 ) -> lk.LightCurve:
     """Read a light curve from a FITS file or from CSV, TSV or whitespace columns.
 
@@ -48,6 +55,8 @@ def read(
     flux_unit : str, optional
         For a text file whose header does not say: "relative", "e-/s", "mag", "ppm", "ppt" or
         "percent".
+    flux_only : bool
+        Of a Kepler, K2 or SPOC file, skip the columns that no method uses, which is faster.
 
     Returns
     -------
@@ -61,10 +70,28 @@ def read(
     if not path.name.lower().endswith(FITS_SUFFIXES):
         return _read_text(path, time_format and time_format.lower(), flux_unit)
     try:
-        return lk.read(str(path))
-    except (lk.LightkurveError, OSError) as error:
+        return lk.read((_flux_columns(path) if flux_only else None) or str(path))
+    except (lk.LightkurveError, OSError, AttributeError, KeyError, TypeError) as error:
         reason = " ".join(str(error.__cause__ or error).split())
         raise ValueError(f"{path} is damaged, or lightkurve does not know it: {reason}") from error
+
+
+def _flux_columns(path: Path) -> fits.HDUList | None:
+    """A pipeline file without its other columns, on which lightkurve spends a third of its time."""
+    with fits.open(path) as file:
+        creator = str(file[0].header.get("CREATOR"))
+        # Community products inherit the pipeline's header, and keep their flux elsewhere.
+        if not re.search("(Flux|LightCurve)Exporter", creator) or len(file) != 3:
+            return None
+        rows, header = file[1].data, file[1].header
+        if "FLUX" in rows.names or "PDCSAP_FLUX" not in rows.names:
+            return None
+        kept = {name: rows[name] for name in rows.names if name in _PIPELINE_COLUMNS}
+        layout = [(name, column.dtype) for name, column in kept.items()]
+        table = fits.BinTableHDU(np.rec.fromarrays(list(kept.values()), layout))
+        table.header.update({key: header[key] for key in _PIPELINE_KEYS if key in header})
+        table.columns["PDCSAP_FLUX"].unit = "electron/s"
+        return fits.HDUList([file[0], table])
 
 
 def _read_text(path: Path, time_format: str | None, flux_unit: Any) -> lk.LightCurve:

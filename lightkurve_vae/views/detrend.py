@@ -29,6 +29,13 @@ class Detrended(NamedTuple):
 _savitzky_golay = partial(savgol_filter, polyorder=2, mode="nearest")
 
 
+class _Scratch(LightCurve):
+    """A light curve made for one call of ``flatten``, half of whose time would go to copying it."""
+
+    def copy(self, copy_data: bool = True) -> "_Scratch":
+        return self
+
+
 def _divide(flux: Floats, trend: Floats | float) -> Floats:
     return flux / np.where(trend > 1e-12, trend, np.nan)
 
@@ -53,7 +60,7 @@ def lightkurve_flatten(signal: Signal, secondary: float | None = None) -> Detren
 
 
 def _trend_by_flatten(flux: Floats, window: int) -> Floats:
-    grid = LightCurve(time=Time(np.arange(len(flux), dtype=float), format="jd"), flux=flux)
+    grid = _Scratch(time=Time(np.arange(len(flux), dtype=float), format="jd"), flux=flux.copy())
     # One call serves all pieces: the margins between them are as wide as the window's reach.
     flat = grid.flatten(
         window, polyorder=2, break_tolerance=1.5, niters=1, sigma=1e30, mode="nearest"
