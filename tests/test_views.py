@@ -59,6 +59,26 @@ def test_default_detrending_keeps_depth_and_shape(hours, seconds):
         assert np.sqrt(np.nanmean((kept - truth) ** 2)) < 0.05 * depth
 
 
+@pytest.mark.parametrize("end", [-0.1, 0.4, 1.0])
+def test_a_transit_at_the_end_of_the_data_does_not_spoil_the_view(end):
+    star = {
+        "period": 0.55,
+        "duration": 0.055,
+        "depth": 5e-4,
+        "noise": 0,
+        "variability": 0,
+        "gaps": False,
+    }
+    clean = lkv.simulate(
+        epoch_time=1325.5, span=0.2 + 3 * 0.55 + end * 0.055, cadence=900 * u.s, **star
+    )
+    truth = values(clean.fold_local(clean.ephemeris, bins=31, durations=1, detrend=None).flux)
+    for turn in range(6):
+        spotted = clean * (1 + 0.01 * np.sin(2 * np.pi * clean.time.value / 1.1 + turn))
+        kept = values(spotted.fold_local(clean.ephemeris, bins=31, durations=1).flux)
+        assert np.sqrt(np.nanmean((kept - truth) ** 2)) < 0.05 * 5e-4
+
+
 def test_the_default_is_lightkurves_own_flatten(lc, signal, monkeypatch):
     calls, flatten = [], lk.LightCurve.flatten
     monkeypatch.setattr(

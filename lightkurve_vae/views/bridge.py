@@ -5,17 +5,24 @@ which loses most of a transit's depth on a spotted star.
 """
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints, scatter, thin
 from .cells import Cells
 
 _TERMS = 4
 
 
-def bridged(cells: Cells) -> Floats:
-    """The flux in the middle of every cell, with no hole left."""
+class Bridged(NamedTuple):
+    """The flux in the middle of every cell, and the cells that had data on one side only."""
+
+    flux: Floats
+    extrapolated: Bools
+
+
+def bridged(cells: Cells) -> Bridged:
     empty = cells.count == 0
     border = np.diff(cells.piece, prepend=-1, append=-1) != 0
     start = np.flatnonzero(empty & (border[:-1] | ~np.roll(empty, 1)))
@@ -25,18 +32,42 @@ def bridged(cells: Cells) -> Floats:
     seen = np.concatenate([[0], np.cumsum(~empty)])
     before = seen[start] - seen[np.maximum(start - flank, 0)]
     after = seen[np.minimum(stop + flank, len(empty))] - seen[stop]
-    between = (np.minimum(before, after) >= max(2, flank // 3)) & ~border[start] & ~border[stop]
+    margin = border[start] | border[stop]
+    between = (np.minimum(before, after) >= max(2, flank // 3)) & ~margin
+    lopsided = ~between & ~margin
+
+    def cells_of(holes: Bools) -> Bools:
+        chosen = empty.copy()
+        chosen[empty] = np.repeat(holes, stop - start)
+        return chosen
 
     flux = cells.flux.copy()
     # The cubic term keeps the shape level on a steep slope and adds no noise to the depth.
     # With data on one side only it would swing wildly, so those holes get a longer quadratic.
     _fill(flux, cells, start[between], stop[between], flank, terms=4)
-    _fill(flux, cells, start[~between], stop[~between], 2 * flank, terms=3)
+    _fill(flux, cells, start[lopsided], stop[lopsided], 2 * flank, terms=3)
+    # Margins come last, so that one beside a transit can lean on its bridge.
     centre = np.where(empty, np.arange(len(empty)), cells.centre)
-    return replace(cells, centre=centre, flux=flux, count=np.ones_like(cells.count)).even()
+    filled = replace(cells, centre=centre, flux=flux, count=cells.count + cells_of(~margin))
+    _fill(flux, filled, start[margin], stop[margin], 2 * flank, terms=3)
+    return Bridged(replace(filled, count=np.ones_like(cells.count)).even(), cells_of(~between))
+
+
+def defies_extrapolation(cells: Cells, flux: Floats) -> bool:
+    """Whether the star varies so much, against its noise, that a quadratic soon goes astray."""
+    real = cells.count > 0
+    if real.sum() < 4 * cells.flank:
+        return False
+    # Both are the noise of one cell, if the flux is locally a quadratic.
+    near, far = (
+        scatter(thin(np.diff(flux[::lag], 3)[real[::lag][1:-2]])) for lag in (1, 2 * cells.flank)
+    )
+    return far > 5 * near
 
 
 def _fill(flux: Floats, cells: Cells, start: Ints, stop: Ints, flank: int, terms: int) -> None:
+    if not len(start):
+        return
     side = np.arange(flank)
     near = np.hstack([start[:, None] - flank + side, stop[:, None] + side]).clip(0, len(flux) - 1)
     weight = cells.count[near] * (cells.piece[near] == cells.piece[start, None])

@@ -14,7 +14,7 @@ from scipy.signal import savgol_filter
 
 from ..arrays import LEAST_NOISE, Bools, Floats, scatter, thin
 from ..inputs.signal import GUARD, Signal
-from .bridge import bridged
+from .bridge import bridged, defies_extrapolation
 from .cells import choose_stretch, lay_out, without_spikes
 from .pieces import Pieces, levels, split
 from .spots import is_spotted, repeating_part
@@ -71,10 +71,18 @@ def _trend_by_flatten(flux: Floats, window: int) -> Floats:
 def _bridged_trend(
     signal: Signal, pieces: Pieces, secondary: float | None, smooth: Callable[[Floats, int], Floats]
 ) -> tuple[Floats, float]:
-    cells = lay_out(signal, pieces, _hidden(signal, GUARD, secondary))
+    hidden = _hidden(signal, GUARD, secondary)
+    cells = lay_out(signal, pieces, hidden)
     stretch, depth_noise = choose_stretch(cells)
     cells = without_spikes(cells.stretched(stretch))
-    return cells.at_points(smooth(bridged(cells), cells.window), pieces), depth_noise
+    flux, extrapolated = bridged(cells)
+    trend = cells.at_points(smooth(flux, cells.window), pieces)
+    inside = np.flatnonzero(hidden)
+    at_an_edge = inside[extrapolated[np.rint(cells.position[inside]).astype(np.intp)]]
+    # A transit with no baseline on one side is left out, if it is doubtful and others remain.
+    if 0 < len(at_an_edge) < 0.45 * len(inside) and defies_extrapolation(cells, flux):
+        trend[at_an_edge] = np.nan
+    return trend, depth_noise
 
 
 def running_median(signal: Signal, secondary: float | None = None) -> Detrended:
@@ -97,7 +105,9 @@ def blind(signal: Signal) -> Floats:
     trend = _median_trend(signal, pieces, flux)
     rough = replace(signal, curve=replace(signal.curve, flux=trend))
     cells = lay_out(rough, pieces, np.zeros(len(flux), bool)).stretched(2)
-    flux = _divide(flux, cells.at_points(_savitzky_golay(bridged(cells), cells.window), pieces))
+    flux = _divide(
+        flux, cells.at_points(_savitzky_golay(bridged(cells).flux, cells.window), pieces)
+    )
     return _divide(flux, _median_trend(signal, pieces, flux))
 
 
