@@ -65,7 +65,7 @@ def test_planets_pass_and_their_mirror_images_fail(mission, lpp_map):
 
 
 @pytest.mark.parametrize("period", [0.4, 1.3, 6.0])
-@pytest.mark.parametrize("duty", [0.03, 0.1, 0.2, 0.4])
+@pytest.mark.parametrize("duty", [0.03, 0.05, 0.075, 0.1, 0.2, 0.4])
 @pytest.mark.parametrize("amplitude", [3e-4, 0.02])
 def test_a_sinusoid_fails(period, duty, amplitude):
     time = np.arange(0, 80, 0.0204)

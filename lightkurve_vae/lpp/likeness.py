@@ -10,6 +10,7 @@ from ..result import Result
 from ..views.cautions import range_cautions, view_cautions
 from ..views.fold import Fold
 from .map import LPPMap, place
+from .trough import is_trough
 from .view import LPPView, lpp_view
 
 if TYPE_CHECKING:
@@ -26,7 +27,8 @@ class TransitLikeness(Result):
         The LPP metric, a distance: lower is more transit-like.
     threshold : float
     is_transit_like : bool
-        True if there is a dip and ``lpp`` is at most ``threshold``. Eclipsing binaries pass too.
+        True if ``lpp`` is at most ``threshold``, unless a warning says that there is no dip or
+        only a smooth trough. Eclipsing binaries pass too.
     percentile : float
         The share of the reference transits that score lower, from 0 to 100.
     normalized : float or None
@@ -59,13 +61,19 @@ class TransitLikeness(Result):
         warnings += range_cautions(f"the map '{lpp_map.name}'", lpp_map.ranges, signal, fold.dips)
         if fold.dips.present and not view.has_dip:
             warnings += ("No dip at this epoch in the binned view.",)
+        passes = fold.dips.present and view.has_dip and lpp <= threshold
+        if passes and is_trough(fold):
+            passes = False
+            warnings += (
+                "The dip is the trough of a smooth wave, or the duration is far too short.",
+            )
         return cls(
             signal.ephemeris,
             warnings,
             signal.curve.name,
             lpp,
             threshold,
-            fold.dips.present and view.has_dip and lpp <= threshold,
+            passes,
             float(100 * np.mean(lpp_map.reference_scores < lpp)),
             lpp_map.normalize(lpp, place(fold)),
             fold.dips.snr,
