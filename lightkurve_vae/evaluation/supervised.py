@@ -67,11 +67,10 @@ def classify(
     split: pd.Series,
     schedule: Schedule = PAPER_CLASSIFIER,
     seeds: int = SEEDS,
-    report_on: str = "test",
 ) -> dict[str, float]:
     """Fit on ``train``, keep the best epoch on ``validation``, and average over seeds."""
     data = inputs | {"target": torch.tensor(is_planet, dtype=torch.float32)}
-    rows = {name: np.flatnonzero(split == name) for name in ("train", "validation", report_on)}
+    rows = {name: np.flatnonzero(split == name) for name in ("train", "validation", "test")}
     parts = {
         name: {key: value[index] for key, value in data.items()} for name, index in rows.items()
     }
@@ -88,10 +87,10 @@ def classify(
             progress=False,
             keep_best=True,
         )
-        odds = in_batches(network, {key: parts[report_on][key] for key in inputs})
-        scores.append(f1_scores(is_planet[rows[report_on]], odds.numpy() > 0))
+        odds = in_batches(network, {key: parts["test"][key] for key in inputs})
+        scores.append(f1_scores(is_planet[rows["test"]], odds.numpy() > 0))
     table = pd.DataFrame(scores)
-    return table.mean().to_dict() | {"Spread": table["F1-Ma"].std(), "KOIs": len(rows[report_on])}
+    return table.mean().to_dict() | {"Spread": table["F1-Ma"].std(), "KOIs": len(rows["test"])}
 
 
 def classify_features(

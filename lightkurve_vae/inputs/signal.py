@@ -57,6 +57,10 @@ class Signal:
     def ephemeris(self) -> Ephemeris:
         return Ephemeris(self.period, self.curve.clock.time(self.epoch), self.duration * u.day)
 
+    def cycle(self, time: Floats) -> Ints:
+        """The number of the nearest transit, counted from the epoch."""
+        return np.rint((time - self.epoch) / self.period).astype(np.intp)
+
     def near_transit(self, durations: float = GUARD, centre: float = 0.0) -> Bools:
         """The points whose cadence reaches within so many durations of the phase ``centre``."""
         phase = wrap(self.phase - centre, self.period) if centre else self.phase

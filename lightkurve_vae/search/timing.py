@@ -22,7 +22,7 @@ def polish(signal: Signal, detrend: bool) -> Signal:
         early, model, late = (
             solution.transit.observed(phase + x, signal.exposure) for x in (-step, 0, step)
         )
-        cycle = np.rint((time - signal.epoch) / signal.period)
+        cycle = signal.cycle(time)
         slope = (early - late) / (2 * step)
         limit = 3 * folded.dips.noise + solution.transit.depth / 2
         residual = np.clip(folded.flux[near] - model, -limit, limit)

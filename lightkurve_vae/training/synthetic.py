@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..datasets import DataFolder, ephemeris
+from ..datasets import FULL_MISSION_POINTS, DataFolder, ephemeris
 from ..inputs.curve import Curve
 from ..inputs.signal import Signal
 from ..prepare import clean_curve, prepare
@@ -27,7 +27,7 @@ def hosts(data: DataFolder, splits: tuple[str, ...]) -> dict[str, list[Curve]]:
     for row in data.stars[data.stars.split.isin(splits)].itertuples():
         group = (
             "kepler, full mission"
-            if row.mission == "kepler" and row.points > 40_000
+            if row.mission == "kepler" and row.points > FULL_MISSION_POINTS
             else row.mission
         )
         # A few stars have next to nothing left once their eclipses are cut out.

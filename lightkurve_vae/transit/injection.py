@@ -43,7 +43,7 @@ def random_ephemeris(
         length = duration or central * np.sqrt(1 - impact**2)
         signal = Signal(curve, period, curve.time[0] + rng.uniform(0, period), length)
         inside = curve.time[np.abs(signal.phase) < max(length / 4, signal.cadence / 2)]
-        if len(np.unique(np.rint((inside - signal.epoch) / period))) >= least_events:
+        if len(np.unique(signal.cycle(inside))) >= least_events:
             return signal, impact
     raise ValueError(
         f"No ephemeris with a period of {periods[0]:g} to {periods[1]:g} d gave {least_events} "

@@ -70,7 +70,7 @@ def measure(signal: Signal, flux: Floats, order: Ints, depth_noise: float) -> Di
     dimming = dimming[order]
     inside = dimming[start:stop]
     depth, root = float(inside.mean()), np.sqrt(len(inside))
-    event = np.rint((time[order[start:stop]] - signal.epoch) / signal.period).astype(np.intp)
+    event = signal.cycle(time[order[start:stop]])
     core = np.abs(phase[start:stop]) < max(0.7 * reach, signal.cadence / 2)
     # With a large duty cycle the star's own phase curve would pass for noise and hide a deep dip.
     present = depth * root > _LEAST_DIP_SIGMA * depth_noise * min(red, 3 * noise)

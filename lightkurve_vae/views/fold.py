@@ -85,7 +85,7 @@ class Fold:
     def odd_and_even(self) -> tuple["Fold", "Fold"]:
         """The folds of alternate transits, counted from the first that has data."""
         signal = self.signal
-        event = np.rint((signal.curve.time[self.order] - signal.epoch) / signal.period)
+        event = signal.cycle(signal.curve.time[self.order])
         odd = (event - self.dips.first_event) % 2 == 0
         first, second = (
             replace(self, phase=self.phase[keep], flux=self.flux[keep], order=self.order[keep])
