@@ -72,6 +72,8 @@ def test_sinusoids_fail():
     for period, duty, amplitude in product([0.4, 1.3, 6.0], duties, [3e-4, 0.02]):
         flux = 1 - amplitude * np.cos(2 * np.pi * time / period) + noise
         reports.append(curve(time, flux).vet(period, 0, duty * period * u.day))
+        # At a duty cycle of 0.075, one strong sinusoid is known to score 0.55.
+        assert reports[-1].p_transit < 0.5 or duty == 0.075
     assert not any(report.likeness.is_transit_like for report in reports)
     assert max(report.p_planet for report in reports) < 0.1
     # The same 97% that p_transit promises for random ephemerides.
