@@ -24,19 +24,18 @@ from .lpp.map import LPPMap
 from .lpp.recipe import LPPRecipe
 from .vae.autoencoder import Autoencoder
 from .vae.embedding import Embedding
-
-__version__ = "0.1.0"
+from .version import __version__
 
 # These bring in scikit-learn, batman or joblib, so they are imported on first use.
 _LAZY = {
-    "Completeness": "transit.completeness",
+    "Completeness": "simulation.completeness",
     "LocalityPreservingProjection": "lpp.projection",
     "Report": "vetting.report",
     "TransitFit": "transit.result",
-    "inject_and_recover": "transit.completeness",
+    "inject_and_recover": "simulation.completeness",
     "read": "inputs.files",
-    "simulate": "transit.simulate",
-    "train": "train_api",
+    "simulate": "simulation.simulate",
+    "train": "training.train",
     "vet_catalog": "catalog.run",
 }
 __all__ = [
@@ -46,6 +45,7 @@ __all__ = [
     "LPPMap",
     "LPPRecipe",
     "TransitLikeness",
+    "__version__",
     "find_ephemeris",
     "fit_transit",
     "fold_global",

@@ -5,17 +5,18 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from lightkurve import FoldedLightCurve
 
+from .checks.fold_checks import fold_warnings
+from .detrend.detrenders import checked_name
 from .inputs.ephemeris import Ephemeris
 from .inputs.quantities import whole_number
 from .lpp.likeness import TransitLikeness
 from .lpp.map import LPPMap
-from .prepare import clean_curve, prepare
+from .search.prepare import clean_curve, prepare
 from .vae.autoencoder import Autoencoder
 from .vae.embedding import Embedding
-from .views.cautions import view_cautions
-from .views.detrend import checked_name
 from .views.fold import GLOBAL_BINS, Fold, View, fold
 from .views.table import as_folded, fold_meta
+from .views.warnings import view_warnings
 
 if TYPE_CHECKING:
     from .transit.result import TransitFit
@@ -46,8 +47,8 @@ def _documented(function: F) -> F:
 
 
 def _as_view(folded: Fold, view: View, narrowest: float) -> FoldedLightCurve:
-    warnings = folded.warnings + view_cautions(folded.signal, view.count, narrowest)
-    return as_folded(view, fold_meta(folded, warnings))
+    warnings = fold_warnings(folded) | view_warnings(folded.signal, view.count, narrowest)
+    return as_folded(view, fold_meta(folded), tuple(warnings.values()))
 
 
 @_documented
@@ -148,7 +149,8 @@ def transit_likeness(
     """
     scorer = LPPMap.load(lpp_map)
     signal = prepare(lc, period, epoch_time, duration, detrend, exclude, exposure_time, flux_unit)
-    return TransitLikeness.of(fold(signal, detrend), scorer)
+    folded = fold(signal, detrend)
+    return TransitLikeness.of(folded, scorer).with_warnings(fold_warnings(folded))
 
 
 @_documented
@@ -177,7 +179,8 @@ def to_vae_embedding(
     """
     network = Autoencoder.load(model)
     signal = prepare(lc, period, epoch_time, duration, detrend, exclude, exposure_time, flux_unit)
-    return Embedding.of(fold(signal, detrend), network).result()
+    folded = fold(signal, detrend)
+    return Embedding.of(folded, network).result().with_warnings(fold_warnings(folded))
 
 
 @_documented
@@ -205,7 +208,8 @@ def fit_transit(
     from .transit.result import TransitFit
 
     signal = prepare(lc, period, epoch_time, duration, detrend, exclude, exposure_time, flux_unit)
-    return TransitFit.of(fold(signal, detrend))
+    folded = fold(signal, detrend)
+    return TransitFit.of(folded).with_warnings(fold_warnings(folded))
 
 
 @_documented

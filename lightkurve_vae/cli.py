@@ -10,8 +10,8 @@ import astropy.units as u
 
 import lightkurve_vae as lkv
 
+from .detrend.detrenders import DETRENDERS
 from .vae.autoencoder import KINDS
-from .views.detrend import DETRENDERS
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -89,13 +89,13 @@ def _train(signals: Path, output: Path, **options: Any) -> None:
 
 
 def _evaluate(**options: Any) -> None:
-    from .evaluation.run import evaluate
+    from .reproduce.run import evaluate
 
     evaluate(**options)
 
 
 def _rebuild(**options: Any) -> None:
-    from .training.bundled import rebuild
+    from .reproduce.rebuild.bundled import rebuild
 
     rebuild(**options)
 

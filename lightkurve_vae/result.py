@@ -1,9 +1,11 @@
 """What all results share: an ephemeris, warnings and two reprs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
+from typing import Self
 
 from .inputs.ephemeris import Ephemeris
+from .inputs.warnings import Warnings
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -20,16 +22,23 @@ class Result:
     """
 
     ephemeris: Ephemeris
-    warnings: tuple[str, ...]
+    warnings_by_topic: Warnings
     target: str
 
-    def _summary(self) -> str:
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(self.warnings_by_topic.values())
+
+    def with_warnings(self, first: Warnings) -> Self:
+        return replace(self, warnings_by_topic=first | self.warnings_by_topic)
+
+    def summary(self) -> str:
         raise NotImplementedError
 
-    def _rows(self) -> dict[str, str]:
+    def rows(self) -> dict[str, str]:
         raise NotImplementedError
 
-    def _signal_rows(self) -> dict[str, str]:
+    def ephemeris_rows(self) -> dict[str, str]:
         ephemeris, epoch = self.ephemeris, self.ephemeris.epoch_time
         return {
             "Period": f"{ephemeris.period.value:.8g} d",
@@ -39,12 +48,12 @@ class Result:
 
     def __repr__(self) -> str:
         cautions = "".join(f" Warning: {warning}" for warning in self.warnings)
-        return f"<{type(self).__name__}: {self._summary()}.{cautions}>"
+        return f"<{type(self).__name__}: {self.summary()}.{cautions}>"
 
     def _repr_html_(self) -> str:
         title = f"{type(self).__name__} {self.target}".strip()
         cautions = [f"Warning: {warning}" for warning in self.warnings]
-        rows = html_table(self._rows() | self._signal_rows())
+        rows = html_table(self.rows() | self.ephemeris_rows())
         return f"<div><b>{escape(title)}</b>{rows}{html_list(cautions)}</div>"
 
 

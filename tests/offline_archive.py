@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import lightkurve as lk
 import numpy as np
 
-from lightkurve_vae.datasets import DataFolder
+from lightkurve_vae.reproduce.data_folder import DataFolder
 
 FILES = {"TIC 38846515": "tess2018234235059-s0002-0000000038846515-0121-s_lc.fits"}
 

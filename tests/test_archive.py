@@ -8,7 +8,7 @@ import pytest
 from astropy.table import Table
 
 import lightkurve_vae as lkv
-from lightkurve_vae.archive import BUNDLED, Archive
+from lightkurve_vae.models.archive import BUNDLED, Archive
 
 STORED = Path(__file__).parent / "format_1"
 

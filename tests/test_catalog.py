@@ -15,7 +15,8 @@ from astropy.table import QTable, Table
 from helpers import curve
 
 import lightkurve_vae as lkv
-from lightkurve_vae.catalog import run, stars
+from lightkurve_vae.catalog import run
+from lightkurve_vae.search import listed_signals as stars
 
 HEADER = "file,period,epoch_time,duration_hours,time_format\n"
 

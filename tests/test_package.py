@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from lightkurve_vae.archive import BUNDLED
+from lightkurve_vae.models.archive import BUNDLED
 
 PROBE = """
 import sys, warnings, lightkurve, numpy
@@ -10,7 +10,7 @@ before, loaded = state(), set(sys.modules)
 import lightkurve_vae as lkv
 assert state() == before
 assert not {"onnxruntime", "torch", "batman", "joblib"} & (set(sys.modules) - loaded)
-assert lkv.archive._open.cache_info().currsize == 0
+assert lkv.models.archive._open.cache_info().currsize == 0
 star = lkv.simulate(seed=0)
 star.vet(star.ephemeris)
 assert "torch" not in sys.modules

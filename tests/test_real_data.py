@@ -15,7 +15,7 @@ from lightkurve_vae.views.fold import fold
 pytest.importorskip("torch")
 
 from lightkurve_vae.cli import main
-from lightkurve_vae.evaluation import (
+from lightkurve_vae.reproduce import (
     autoencoders,
     lpp_folds,
     lpp_raw,
@@ -25,8 +25,8 @@ from lightkurve_vae.evaluation import (
     search,
     supervised,
 )
+from lightkurve_vae.reproduce.rebuild.synthetic import inverted
 from lightkurve_vae.training.examples import passes_flags
-from lightkurve_vae.training.synthetic import inverted
 
 
 @pytest.fixture(scope="module")
@@ -66,10 +66,10 @@ def test_reading_only_the_flux_changes_nothing(data_path):
         assert np.array_equal(found.time, expected.time) and np.array_equal(
             found.flux, expected.flux
         )
-        assert (found.meta, found.exposure, found.clock) == (
+        assert (found.meta, found.exposure, found.time_system) == (
             expected.meta,
             expected.exposure,
-            expected.clock,
+            expected.time_system,
         )
     assert slimmed >= 7
 

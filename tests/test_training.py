@@ -8,13 +8,14 @@ from lightkurve_vae.vetting.probabilities import Classifier
 
 torch = pytest.importorskip("torch")
 
-from lightkurve_vae.prepare import prepare  # noqa: E402
-from lightkurve_vae.training import loop, losses  # noqa: E402
+from lightkurve_vae.networks import losses  # noqa: E402
+from lightkurve_vae.networks.export import arguments, build  # noqa: E402
+from lightkurve_vae.networks.forest import Forest  # noqa: E402
+from lightkurve_vae.networks.gru import BidirectionalGRU  # noqa: E402
+from lightkurve_vae.networks.layers import LogNorm  # noqa: E402
+from lightkurve_vae.search.prepare import prepare  # noqa: E402
+from lightkurve_vae.training import loop  # noqa: E402
 from lightkurve_vae.training.examples import Examples, passes_flags, read_example  # noqa: E402
-from lightkurve_vae.training.export import arguments, build  # noqa: E402
-from lightkurve_vae.training.forest import Forest  # noqa: E402
-from lightkurve_vae.training.gru import BidirectionalGRU  # noqa: E402
-from lightkurve_vae.training.layers import LogNorm  # noqa: E402
 from lightkurve_vae.views.fold import fold  # noqa: E402
 
 SMALL = {"bins": 40, "latent": 3, "epochs": 3, "progress": False}
@@ -78,7 +79,7 @@ def test_the_forest_is_scikit_learns():
 @pytest.mark.parametrize("name", ["s-vrae", "vrae", "rae", "multiview", "vetter"])
 @pytest.mark.parametrize("batch", [1, 128])
 def test_exported_graphs_agree_with_their_torch_modules(stars, name, batch, monkeypatch):
-    monkeypatch.setattr("lightkurve_vae.network._BATCH", 128)
+    monkeypatch.setattr("lightkurve_vae.models.runner._BATCH", 128)
     network = Classifier.load() if name == "vetter" else lkv.load_model(name)
     kind = "multiview" if name == "vetter" else name
     folds = (fold(prepare(star, star.ephemeris), "median") for star in stars[:batch])

@@ -9,7 +9,7 @@ from typing import Any
 from lightkurve import LightCurveCollection
 
 from ..inputs.quantities import unmasked
-from .entries import Entry, Row
+from ..inputs.signal_list import Entry, Row
 
 
 class Journal:

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from astropy.table import MaskedColumn, Table
 
-from ..files import replacing, require_folder_for
-from .entries import Row
+from ..inputs.signal_list import Row
+from ..output.atomic import replacing, require_folder_for
 
 FORMATS = {".ecsv": "ascii.ecsv", ".csv": "ascii.csv", ".fits": "fits", ".parquet": "parquet"}
 _UNITS = {"period": "d", "duration_hours": "h", "fit_duration_hours": "h"}

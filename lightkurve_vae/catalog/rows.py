@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from ..checks.fold_checks import fold_warnings
+from ..inputs.signal_list import Entry, Row
+from ..search.listed_signals import Star
 from ..vetting.methods import Methods, Parts, all_warnings, finish
 from ..vetting.verdict import decide
 from ..views.dips import Dips
 from ..views.fold import GLOBAL_BINS, Fold
-from .entries import Entry, Row
-from .stars import Star
 
 _LIKENESS = {
     "lpp": float,
@@ -70,7 +71,7 @@ def vet_stars(stars: list[list[Entry]], methods: Methods) -> dict[int, Row]:
             try:
                 main, parts = methods.start(star.signal(entry))
                 # Only the figures of a fold are kept, so that a batch holds no light curves.
-                started[entry.row] = (_signal_row(main), main.dips, main.warnings, parts)
+                started[entry.row] = (_signal_row(main), main.dips, fold_warnings(main), parts)
             except Exception as error:
                 rows[entry.row] = _failure(error)
     with suppress(ValueError):
@@ -79,7 +80,7 @@ def vet_stars(stars: list[list[Entry]], methods: Methods) -> dict[int, Row]:
         try:
             finish([parts])  # does nothing unless the batch failed
             rows[number] = row | _result_row(parts, dips, row["period"])
-            rows[number]["warnings"] = " | ".join(all_warnings(warnings, parts))
+            rows[number]["warnings"] = " | ".join(all_warnings(warnings, parts).values())
         except Exception as error:
             rows[number] = _failure(error)
     return rows
@@ -97,7 +98,7 @@ def _signal_row(fold: Fold) -> Row:
         "name": signal.curve.name,
         "period": signal.period,
         "epoch_time": float(epoch.value),
-        "time_format": epoch.format if signal.curve.clock.labelled else "",
+        "time_format": epoch.format if signal.curve.time_system.labelled else "",
         "duration_hours": signal.duration * 24,
         "secondary_sigma": fold.dips.second_sigma,
         "secondary_found": fold.dips.second_present,

@@ -10,14 +10,14 @@ from astropy.table import Table
 from joblib import Parallel, delayed, effective_n_jobs
 from tqdm import tqdm
 
-from .. import __version__
-from ..archive import FORMAT_VERSION
+from ..inputs.signal_list import Entry, Row, read_entries
+from ..models.archive import FORMAT_VERSION
+from ..search.listed_signals import by_star
+from ..version import __version__
 from ..vetting.methods import DEFAULT_RESULTS, Methods
-from .entries import Entry, Row, read_entries
 from .journal import Journal
 from .output import as_table, checked_output, write
 from .rows import columns, vet_stars
-from .stars import by_star
 
 _MOST_STARS_PER_TASK = 16
 

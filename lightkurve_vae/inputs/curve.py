@@ -1,6 +1,6 @@
 """Light curves, collections, time series and folds become one sorted, finite `Curve`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -8,15 +8,20 @@ from astropy.table import Table
 from astropy.time import Time
 from lightkurve import FoldedLightCurve, LightCurveCollection
 
-from ..arrays import Bools, Floats, median, thin
-from .clock import Clock, common_clock
+from ..numerics.arrays import Bools, Floats, Ints, median, subsample
+from .centroid import read_centroid
 from .flux import relative_flux
 from .folded import unfold
 from .quantities import short_days, unmasked
+from .time_system import TimeSystem, common_time_system
+from .warnings import Warnings
 
 MAX_POINTS = 50_000_000
 MIN_POINTS = 20
-_KEPT_META = ("TARGETID", "LABEL", "OBJECT", "MISSION", "RA", "DEC")
+_KEPT_META = (
+    *("TARGETID", "LABEL", "OBJECT", "MISSION", "RA", "DEC", "AUTHOR", "FLUX_ORIGIN"),
+    *("RADIUS", "LOGG", "TEFF", "CROWDSAP", "KEPMAG", "TESSMAG"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +38,16 @@ class Curve:
         In days, for a binned fold. Its times are then one period around its epoch.
     coverage : float
         The share of its period that a folded input spans.
+    is_fold : bool
+        Whether the points are the bins of a ready-made fold, which shows no single transit.
+    centroid : ndarray or None
+        The column and row of the star's light in pixels, less the pointing: one pair per point,
+        NaN where it is missing.
     """
 
     time: Floats
     flux: Floats
-    clock: Clock
+    time_system: TimeSystem
     meta: dict[str, Any]
     exposure: float | None = None
     given_exposure: float | None = None
@@ -45,6 +55,9 @@ class Curve:
     stated_duration: float | None = None
     bin_width: float = 0.0
     coverage: float = 1.0
+    is_fold: bool = False
+    centroid: Floats | None = None
+    warnings: Warnings = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -53,14 +66,15 @@ class Curve:
 
     @property
     def cadence(self) -> float:
-        return median(thin(np.diff(self.time)))
+        return median(subsample(np.diff(self.time)))
 
     @property
     def span(self) -> float:
         return float(self.time[-1] - self.time[0])
 
-    def select(self, keep: Bools) -> "Curve":
-        return replace(self, time=self.time[keep], flux=self.flux[keep])
+    def select(self, keep: Bools | Ints) -> "Curve":
+        centroid = None if self.centroid is None else self.centroid[keep]
+        return replace(self, time=self.time[keep], flux=self.flux[keep], centroid=centroid)
 
 
 def read_curve(data: Any, *, flux_unit: Any = None, exposure_time: Any = None) -> Curve:
@@ -101,15 +115,17 @@ def _read(table: Table, flux_unit: Any) -> Curve | None:
     meta = table.meta
     folded: dict[str, Any] = {}
     if isinstance(table["time"], Time) and not isinstance(table, FoldedLightCurve):
-        clock, time = Clock.read(table["time"], meta)
+        time_system, time = TimeSystem.read(table["time"], meta)
     else:
-        clock, time, folded = unfold(table)
+        time_system, time, folded = unfold(table)
     flux = unmasked(table["flux"])
     usable = np.isfinite(time) & np.isfinite(flux)
     if not usable.any():
         return None
+    centroid = None if folded.get("is_fold") else read_centroid(table)
     if not usable.all():
         time, flux = time[usable], flux[usable]
+        centroid = None if centroid is None else centroid[usable]
     if np.abs(flux).max() > 1e100 or np.abs(time).max() > 1e7:
         raise ValueError("The light curve holds impossibly large times or fluxes. Mask them.")
     with np.errstate(over="ignore"):
@@ -121,9 +137,10 @@ def _read(table: Table, flux_unit: Any) -> Curve | None:
     curve = Curve(
         time,
         flux,
-        clock,
+        time_system,
         meta={key: meta[key] for key in _KEPT_META if meta.get(key) is not None},
         exposure=float(exposure) if usable_exposure and not rebinned else None,
+        centroid=centroid,
         **folded,
     )
     plausible = np.abs(flux) < 1e12
@@ -144,9 +161,18 @@ def _join(parts: list[Curve]) -> Curve:
     return Curve(
         np.concatenate([part.time for part in parts]),
         np.concatenate([part.flux for part in parts]),
-        common_clock([part.clock for part in parts]),
+        common_time_system([part.time_system for part in parts]),
         parts[0].meta,
         exposures.pop() if len(exposures) == 1 else None,
+        centroid=_joined_centroids(parts),
+    )
+
+
+def _joined_centroids(parts: list[Curve]) -> Floats | None:
+    if all(part.centroid is None for part in parts):
+        return None
+    return np.concatenate(
+        [np.full((len(p.time), 2), np.nan) if p.centroid is None else p.centroid for p in parts]
     )
 
 
@@ -159,4 +185,4 @@ def _in_order(curve: Curve) -> Curve:
     time, flux = time[order], flux[order]
     first = np.flatnonzero(np.diff(time, prepend=-np.inf) > 1e-8)
     flux = np.add.reduceat(flux, first) / np.diff(first, append=len(time))
-    return replace(curve, time=time[first], flux=flux)
+    return replace(curve.select(order[first]), flux=flux)

@@ -1,7 +1,7 @@
 """The period, epoch and duration of a signal, in the forms that users hold them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import astropy.units as u
@@ -27,6 +27,10 @@ class Ephemeris:
     period: Any
     epoch_time: Any
     duration: Any = None
+    _: KW_ONLY
+    period_err: Any = None
+    epoch_time_err: Any = None
+    aliases: Any = ()
 
     def __post_init__(self) -> None:
         period = positive_days(self.period, "period")

@@ -11,9 +11,9 @@ import numpy as np
 from astropy.io import fits
 from astropy.time import Time
 
-from .clock import LEAST_FULL_JD, ZEROS
 from .flux import parse_unit
 from .text import Line, Sheet, column_key, read_sheet
+from .time_system import LEAST_FULL_JD, ZEROS
 
 FITS_SUFFIXES = (".fits", ".fit", ".fits.gz")
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".ecsv")

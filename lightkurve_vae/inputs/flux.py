@@ -5,7 +5,7 @@ from typing import Any
 import astropy.units as u
 import numpy as np
 
-from ..arrays import Floats, median, scatter, thin
+from ..numerics.arrays import Floats, median, scatter, subsample
 
 _UNIT_WORDS = {
     "ppm": u.Unit(1e-6),
@@ -30,7 +30,7 @@ def relative_flux(flux: Floats, unit: Any, stated_unit: Any = None) -> Floats:
     if flux.min() == 0 and _has_zero_filler(flux):
         flux = np.where(flux == 0, np.nan, flux)
         return flux / np.nanmedian(flux)
-    level, spread = median(flux), scatter(thin(flux))
+    level, spread = median(flux), scatter(subsample(flux))
     if bare or unit.is_equivalent(u.dimensionless_unscaled):
         to_fraction = 1.0 if bare else unit.to(u.dimensionless_unscaled)
         if _is_zero_centred(flux, level, spread):

@@ -7,13 +7,13 @@ import numpy as np
 from astropy.table import Table
 from astropy.time import Time, TimeDelta
 
-from ..arrays import Floats, median, wrap
-from .clock import Clock
+from ..numerics.arrays import Floats, median, wrap
 from .quantities import as_days, positive_days, unmasked
+from .time_system import TimeSystem
 
 
-def unfold(fold: Table) -> tuple[Clock, Floats, dict[str, Any]]:
-    """The clock, each row's time, and the fields of `Curve` that describe the fold."""
+def unfold(fold: Table) -> tuple[TimeSystem, Floats, dict[str, Any]]:
+    """The time_system, each row's time, and the fields of `Curve` that describe the fold."""
     meta = fold.meta
     if meta.get("PERIOD") is None:
         raise ValueError(
@@ -36,12 +36,12 @@ def unfold(fold: Table) -> tuple[Clock, Floats, dict[str, Any]]:
     epoch_time = None if isinstance(meta.get("EPOCH_TIME"), str) else meta.get("EPOCH_TIME")
 
     if "time_original" in fold.colnames and "time_bin_size" not in fold.colnames:
-        clock, time = Clock.read(fold["time_original"], meta)
-        epoch = None if epoch_time is None else clock.days(epoch_time, from_curve=True)
+        time_system, time = TimeSystem.read(fold["time_original"], meta)
+        epoch = None if epoch_time is None else time_system.days(epoch_time, from_curve=True)
         # Short data leave phases bare too; only a fold that was cut down lacks them all along.
         if np.sum(np.isfinite(time)) < 2 or np.nanmax(time) - np.nanmin(time) < 2 * period:
             del fields["coverage"]
-        return clock, time, fields | {"folded_at": (period, epoch)}
+        return time_system, time, fields | {"folded_at": (period, epoch)}
     if epoch_time is None:
         raise ValueError(
             "This binned fold has no epoch, so the transit could be at any phase. "
@@ -49,8 +49,8 @@ def unfold(fold: Table) -> tuple[Clock, Floats, dict[str, Any]]:
         )
     if not isinstance(epoch_time, Time):
         epoch_time = Time(as_days(epoch_time, "The fold's epoch"), format="jd", scale="tdb")
-    clock, (epoch,) = Clock.read(epoch_time.reshape(1), meta)
+    time_system, (epoch,) = TimeSystem.read(epoch_time.reshape(1), meta)
     shift = u.Quantity(meta.get("EPOCH_PHASE", 0.0))
     shift_days = shift.value * to_days if shift.unit == u.one else as_days(shift, "EPOCH_PHASE")
-    fields |= {"bin_width": width, "folded_at": (period, float(epoch))}
-    return clock, epoch + wrap(phase - shift_days, period), fields
+    fields |= {"bin_width": width, "is_fold": True, "folded_at": (period, float(epoch))}
+    return time_system, epoch + wrap(phase - shift_days, period), fields

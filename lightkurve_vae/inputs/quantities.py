@@ -7,7 +7,7 @@ import astropy.units as u
 import numpy as np
 from astropy.time import TimeDelta
 
-from ..arrays import Floats
+from ..numerics.arrays import Floats
 
 MAX_BINS = 100_000
 

@@ -1,14 +1,15 @@
-"""A clean curve and three floats: all that the arithmetic sees."""
+"""A clean curve and an ephemeris in floats: all that the arithmetic sees."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 
 import astropy.units as u
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, wrap
+from ..numerics.arrays import Bools, Floats, Ints, wrap
 from .curve import Curve
 from .ephemeris import Ephemeris
+from .warnings import Warnings
 
 # A point that falls on a bin's edge stays on one side of it, however its time was rounded.
 _TIE_BREAK = 1e-9
@@ -18,13 +19,29 @@ GUARD = 0.65
 
 @dataclass(frozen=True, eq=False)
 class Signal:
-    """One periodic dip in one light curve. The period, epoch and duration are in days."""
+    """One periodic dip in one light curve. All times and their errors are in days.
+
+    Attributes
+    ----------
+    aliases : tuple of float
+        The other periods that the data allow.
+    single : bool
+        True for a lone event. Its period is then the shortest that the data allow.
+    false_alarm_probability : float or None
+        That noise alone would give as strong a peak. None unless a search found the signal.
+    """
 
     curve: Curve
     period: float
     epoch: float
     duration: float
-    warnings: tuple[str, ...] = ()
+    _: KW_ONLY
+    warnings: Warnings = field(default_factory=dict)
+    period_err: float | None = None
+    epoch_err: float | None = None
+    aliases: tuple[float, ...] = ()
+    single: bool = False
+    false_alarm_probability: float | None = None
 
     @cached_property
     def phase(self) -> Floats:
@@ -48,14 +65,16 @@ class Signal:
     def exposure(self) -> float:
         return self.curve.given_exposure or self.curve.exposure or self.cadence
 
-    @property
-    def is_one_period(self) -> bool:
-        """True for a ready-made fold, whether or not it came as a ``FoldedLightCurve``."""
-        return 0.9 < self.curve.span / self.period < 1 or self.curve.bin_width > 0
-
     @cached_property
     def ephemeris(self) -> Ephemeris:
-        return Ephemeris(self.period, self.curve.clock.time(self.epoch), self.duration * u.day)
+        return Ephemeris(
+            self.period,
+            self.curve.time_system.time(self.epoch),
+            self.duration * u.day,
+            period_err=self.period_err,
+            epoch_time_err=self.epoch_err,
+            aliases=self.aliases,
+        )
 
     def cycle(self, time: Floats) -> Ints:
         """The number of the nearest transit, counted from the epoch."""

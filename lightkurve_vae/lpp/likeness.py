@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Floats
+from ..numerics.arrays import Floats
 from ..result import Result
-from ..views.cautions import range_cautions, view_cautions
 from ..views.fold import Fold
+from ..views.warnings import range_warnings, view_warnings
 from .map import LPPMap, place
 from .trough import is_trough
 from .view import LPPView, lpp_view
@@ -57,15 +57,15 @@ class TransitLikeness(Result):
         view = lpp_view(fold, lpp_map.recipe)
         lpp = float(lpp_map.score(view.flux[None])[0])
         threshold = lpp_map.threshold_for(fold.detrender)
-        warnings = fold.warnings + view_cautions(signal, ~view.empty, 0.0)
-        warnings += range_cautions(f"the map '{lpp_map.name}'", lpp_map.ranges, signal, fold.dips)
+        warnings = view_warnings(signal, ~view.empty, 0.0)
+        warnings |= range_warnings(f"the map '{lpp_map.name}'", lpp_map.ranges, fold)
         if fold.dips.present and not view.has_dip:
-            warnings += ("No dip at this epoch in the binned view.",)
+            warnings["lpp view"] = "No dip at this epoch in the binned view."
         passes = fold.dips.present and view.has_dip and lpp <= threshold
         if passes and is_trough(fold):
             passes = False
-            warnings += (
-                "The dip is the trough of a smooth wave, or the duration is far too short.",
+            warnings["sinusoid"] = (
+                "The dip is the trough of a smooth wave, or the duration is far too short."
             )
         return cls(
             signal.ephemeris,
@@ -85,26 +85,26 @@ class TransitLikeness(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The binned view that was scored."""
-        from ..plots.results import plot_likeness
+        from .plots import plot_likeness
 
         return plot_likeness(self, ax)
 
     def plot_score(self, ax: "Axes | None" = None) -> "Axes":
         """The score among those of the reference transits."""
-        from ..plots.results import plot_score
+        from .plots import plot_score
 
         return plot_score(self, ax)
 
     @property
-    def _verdict(self) -> str:
+    def outcome(self) -> str:
         return "transit-like" if self.is_transit_like else "not transit-like"
 
-    def _summary(self) -> str:
-        return f"{self._verdict}, lpp={self.lpp:.3g} (threshold {self.threshold:.3g}), {self.model}"
+    def summary(self) -> str:
+        return f"{self.outcome}, lpp={self.lpp:.3g} (threshold {self.threshold:.3g}), {self.model}"
 
-    def _rows(self) -> dict[str, str]:
+    def rows(self) -> dict[str, str]:
         return {
-            "Shape": self._verdict,
+            "Shape": self.outcome,
             "LPP (lower is better)": f"{self.lpp:.3g}, threshold {self.threshold:.3g}",
             "Known transits that score lower": f"{self.percentile:.0f}%",
             "Map": self.model,

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from ..archive import Archive, blaming, cached, locate
-from ..arrays import Bools, Floats
-from ..views.cautions import scale_ranges, scales
-from ..views.detrend import checked_name
+from ..detrend.detrenders import checked_name
+from ..models.archive import Archive, cached, locate, raise_as_damaged
+from ..numerics.arrays import Bools, Floats
 from ..views.fold import Fold, fold
+from ..views.warnings import scale_ranges, scales
 from .recipe import NASA_DR24, LPPRecipe
 from .view import lpp_view
 
@@ -101,8 +101,8 @@ class LPPMap:
         **recipe
             Any attribute of `LPPRecipe`.
         """
-        from ..catalog.entries import read_entries
-        from ..catalog.stars import each_signal
+        from ..inputs.signal_list import read_entries
+        from ..search.listed_signals import each_signal
 
         settings, detrender = LPPRecipe(**recipe), checked_name(detrend)
         folds = each_signal(
@@ -215,7 +215,7 @@ def _open(path: Path) -> LPPMap:
     if path.suffix.lower() == ".mat":
         return _open_nasa(path)
     archive = Archive.read(path, "map")
-    with blaming(path):
+    with raise_as_damaged(path):
         recipe = archive.recipe
         return LPPMap(
             recipe=LPPRecipe(**recipe["settings"]),
@@ -230,7 +230,7 @@ def _open(path: Path) -> LPPMap:
 def _open_nasa(path: Path) -> LPPMap:
     from scipy.io.matlab import MatReadError, loadmat
 
-    with blaming(path, MatReadError):
+    with raise_as_damaged(path, MatReadError):
         stored = loadmat(path, simplify_cells=True)["map"]
         matrix, mean = stored["mapping"]["M"], stored["mapping"]["mean"]
         if len(mean) != NASA_DR24.inner_bins + NASA_DR24.outer_bins:

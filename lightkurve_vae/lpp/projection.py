@@ -10,7 +10,7 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.extmath import svd_flip
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..arrays import Floats
+from ..numerics.arrays import Floats
 
 
 class LocalityPreservingProjection(

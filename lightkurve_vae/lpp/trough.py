@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import median, scatter, thin
+from ..numerics.arrays import median, scatter, subsample
 from ..views.fold import Fold
 
 _OFFSETS = np.array([-2, -1, 1, 2])
@@ -19,7 +19,7 @@ def is_trough(fold: Fold) -> bool:
     time, flux = signal.curve.time, signal.curve.flux
     reach = max(signal.duration / 4, signal.cadence / 2)
     start, stop = np.searchsorted(fold.phase, [-reach, reach])
-    middle = thin(fold.order[start:stop], 2000)
+    middle = subsample(fold.order[start:stop], 2000)
     step = max(round(signal.duration / signal.cadence), 2) * signal.cadence
     wanted = time[middle, None] + step * _OFFSETS
     found = np.searchsorted(time, wanted - signal.cadence / 2).clip(max=len(time) - 1)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats
+from ..numerics.arrays import Bools, Floats
 from ..views.binning import fill_empty
 from ..views.fold import Fold
 from .recipe import LPPRecipe

@@ -1,1 +1,1 @@
-"""The plots of the results."""
+"""The style that all plots share. Each method keeps its own plots."""

@@ -14,12 +14,12 @@ import numpy as np
 from astropy.timeseries import BoxLeastSquares
 from tqdm import tqdm
 
-from ..arrays import Floats, Ints, median, scatter, thin, wrap
+from ..detrend.detrenders import blind, unchanged
 from ..inputs.curve import Curve
 from ..inputs.quantities import positive_days
 from ..inputs.signal import Signal
+from ..numerics.arrays import Floats, Ints, median, scatter, subsample, wrap
 from ..transit.model import typical_duration
-from ..views.detrend import blind, unchanged
 from .duration import refine
 from .timing import polish
 
@@ -86,16 +86,16 @@ def search(
     signal = Signal(curve, best.period, best.epoch, min(1.25 * best.duration, 0.3 * best.period))
     signal = polish(replace(signal, duration=refine(signal, not flat)), not flat)
     note = f"The ephemeris comes from a search, which found a period of {signal.period:.6g} d."
-    return replace(signal, warnings=(note,))
+    return replace(signal, warnings={"search": note})
 
 
 def _binned(curve: Curve, period: float, flat: bool, usual: float, finer: float = 1) -> _Octave:
     signal = Signal(curve, period, curve.time[0] - period / 2, 0.8 * usual)
     flux = unchanged(signal).flux if flat else blind(signal)
     known = np.isfinite(flux)
-    time, flux = curve.time[known], flux[known] - median(thin(flux[known]))
+    time, flux = curve.time[known], flux[known] - median(subsample(flux[known]))
     # Flares would hide dips, and a lone low point is no transit.
-    limit = 4 * max(scatter(thin(flux)), 1e-7)
+    limit = 4 * max(scatter(subsample(flux)), 1e-7)
     flux = np.minimum(flux, limit)
     if usual > 4 * curve.cadence:
         flux[1:-1] = np.maximum(
@@ -105,7 +105,7 @@ def _binned(curve: Curve, period: float, flat: bool, usual: float, finer: float 
     first = np.flatnonzero(np.diff(np.floor((time - time[0]) / width + 0.0137), prepend=-1))
     count = np.diff(first, append=len(time))
     time, flux = (np.add.reduceat(column, first) / count for column in (time, flux))
-    noise = max(scatter(thin(flux * np.sqrt(count))), 1e-7)
+    noise = max(scatter(subsample(flux * np.sqrt(count))), 1e-7)
     return _Octave(time, flux / noise, 1 / np.sqrt(count), usual)
 
 

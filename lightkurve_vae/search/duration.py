@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats, median, scatter, thin
+from ..detrend.detrenders import DETRENDERS
 from ..inputs.curve import Curve
 from ..inputs.signal import Signal
+from ..numerics.arrays import Floats, median, scatter, subsample
 from ..transit.model import Transit, typical_duration
-from ..views.detrend import DETRENDERS
 from ..views.fold import fold
 
 _LONGEST_SHARE = 0.3
@@ -38,8 +38,8 @@ def estimate_duration(curve: Curve, period: float, epoch: float, detrend: bool =
 
 def _box_strengths(signal: Signal, flux: Floats, widths: Floats) -> Floats:
     known = np.isfinite(flux)
-    distance, dimming = np.abs(signal.phase[known]), median(thin(flux[known])) - flux[known]
-    noise = max(scatter(thin(dimming)), 1e-7)
+    distance, dimming = np.abs(signal.phase[known]), median(subsample(flux[known])) - flux[known]
+    noise = max(scatter(subsample(dimming)), 1e-7)
     ring = np.searchsorted(widths / 2, distance)
     count = np.cumsum(np.bincount(ring, minlength=len(widths) + 1))[:-1]
     total = np.cumsum(np.bincount(ring, np.maximum(dimming, -4 * noise), len(widths) + 1))[:-1]

@@ -1,1 +1,1 @@
-"""Making networks and maps. Needs the ``train`` extra."""
+"""The training loop, its examples, and fitting a user's own model."""

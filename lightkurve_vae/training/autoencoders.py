@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..archive import Archive
+from ..models.archive import Archive
+from ..networks.export import arguments, export
 from ..vae.reference import isolation
-from ..views.cautions import scale_ranges
+from ..views.warnings import scale_ranges
 from .examples import Examples
-from .export import arguments, export
 from .loop import Batch, Schedule, fit, in_batches
 
 # The paper's 300 epochs run over a set that mirroring has doubled.
@@ -33,7 +33,7 @@ def fast_schedule(module: Any, examples: Examples) -> Schedule:
         steps, batch_size, rate, decay = 12_000, 128, 3e-3, 0.05
     else:
         steps, rate, decay = (3000 if module.decorrelation else 1600), 4e-3, 0.0
-        batch_size = min(round(16 * len(examples) / examples.facts.selected.sum()), 64)
+        batch_size = min(round(16 * len(examples) / examples.metadata.selected.sum()), 64)
     epochs = min(math.ceil(steps / math.ceil(len(examples) / batch_size)), 300)
     return Schedule(epochs, batch_size, rate, weight_decay=decay)
 
@@ -50,27 +50,27 @@ def train_autoencoder(
 ) -> dict[str, Any]:
     """Train in place, and return the record for the recipe. ``options`` go to `fit`."""
     if not module.decorrelation:
-        training = training[training.facts.selected]
+        training = training[training.metadata.selected]
     schedule = schedule or fast_schedule(module, training)
     if fresh:
         module.adapt(training.inputs)
     elif schedule.one_cycle:
         schedule = replace(schedule, epochs=math.ceil(schedule.epochs / 5), rate=schedule.rate / 4)
     schedule = replace(schedule, epochs=epochs or schedule.epochs)
-    held_out = validation[validation.facts.selected]
+    held_out = validation[validation.metadata.selected]
     history = fit(
         module, _for_loss(module, training), _for_loss(module, held_out), schedule, **options
     )
     return {
         "schedule": asdict(schedule),
         "seed": options.get("seed", 0),
-        "examples": int(training.facts.selected.sum()),
+        "examples": int(training.metadata.selected.sum()),
         "history": [{name: round(value, 5) for name, value in row.items()} for row in history],
     }
 
 
 def _for_loss(module: Any, examples: Examples) -> Batch:
-    selected = torch.tensor(examples.facts.selected.to_numpy(np.float32))
+    selected = torch.tensor(examples.metadata.selected.to_numpy(np.float32))
     return arguments(module.loss, examples.inputs | {"selected": selected})
 
 
@@ -83,10 +83,10 @@ def save_autoencoder(
     module: Any, path: Path, training: Examples, reference: Examples, record: dict[str, Any]
 ) -> None:
     """``record`` joins the recipe. ``reference`` holds the objects that `neighbors` can name."""
-    mu, facts = embed(module, reference), reference.facts
-    arrays = {name: facts[name].to_numpy(str) for name in ("name", "disposition")}
+    mu, metadata = embed(module, reference), reference.metadata
+    arrays = {name: metadata[name].to_numpy(str) for name in ("name", "disposition")}
     arrays |= {
-        name: facts[name].to_numpy(np.float32)
+        name: metadata[name].to_numpy(np.float32)
         for name in ("period", "duration", "depth", "snr", "scale")
     }
     arrays |= {"mu": mu, "isolation": isolation(mu, mu, skip=1).astype(np.float32)}
@@ -94,7 +94,7 @@ def save_autoencoder(
         "content": "autoencoder",
         "name": path.stem,
         "settings": module.settings,
-        "ranges": scale_ranges(training.facts.scales),
+        "ranges": scale_ranges(training.metadata.scales),
     }
     blobs = export(module, reference.inputs | {"z": torch.from_numpy(mu)})
     Archive(recipe | record, arrays, blobs).save(path)

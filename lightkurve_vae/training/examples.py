@@ -1,4 +1,4 @@
-"""Training examples: what a network reads of each fold, with the facts about its object."""
+"""Training examples: what a network reads of each fold, with the metadata about its object."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 import torch
 
-from ..arrays import Bools
-from ..network import Inputs
+from ..models.runner import Inputs
+from ..numerics.arrays import Bools
 from ..transit.fit import fit
 from ..vae.autoencoder import encoder_inputs
-from ..views.cautions import scales
 from ..views.fold import GLOBAL_BINS, Fold
+from ..views.warnings import scales
 from .loop import Batch
 
 Example = tuple[Inputs, dict[str, Any]]
@@ -22,33 +22,33 @@ LEAST_SCORE = 0.55
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """Row ``i`` of every tensor of ``inputs`` belongs to row ``i`` of ``facts``."""
+    """Row ``i`` of every tensor of ``inputs`` belongs to row ``i`` of ``metadata``."""
 
     inputs: Batch
-    facts: pd.DataFrame
+    metadata: pd.DataFrame
 
     def __len__(self) -> int:
-        return len(self.facts)
+        return len(self.metadata)
 
     def __getitem__(self, keep: Any) -> "Examples":
         rows = np.flatnonzero(np.asarray(keep))
-        return Examples({k: v[rows] for k, v in self.inputs.items()}, self.facts.iloc[rows])
+        return Examples({k: v[rows] for k, v in self.inputs.items()}, self.metadata.iloc[rows])
 
     @classmethod
     def joined(cls, parts: Sequence["Examples"]) -> "Examples":
         inputs = {
             name: torch.cat([part.inputs[name] for part in parts]) for name in parts[0].inputs
         }
-        return cls(inputs, pd.concat([part.facts for part in parts], ignore_index=True))
+        return cls(inputs, pd.concat([part.metadata for part in parts], ignore_index=True))
 
     @classmethod
     def of(cls, rows: Iterable[Example]) -> "Examples":
-        inputs, facts = zip(*rows, strict=True)
+        inputs, metadata = zip(*rows, strict=True)
         tensors = {
             name: torch.from_numpy(np.array([row[name] for row in inputs], np.float32))
             for name in inputs[0]
         }
-        return cls(tensors, pd.DataFrame(facts))
+        return cls(tensors, pd.DataFrame(metadata))
 
 
 def read_example(

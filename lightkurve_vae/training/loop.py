@@ -3,8 +3,7 @@
 import hashlib
 import json
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -15,10 +14,9 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from ..archive import blaming
-from ..files import replacing
-
-Batch = dict[str, Tensor]
+from ..models.archive import raise_as_damaged
+from ..networks.tensors import Batch, seeded
+from ..output.atomic import replacing
 
 
 @dataclass(frozen=True)
@@ -37,14 +35,6 @@ class Schedule:
             return self.rate
         rising = 0.04 + 0.96 * progress / 0.1
         return self.rate * min(rising, (1 + math.cos(math.pi * max(progress - 0.1, 0) / 0.9)) / 2)
-
-
-@contextmanager
-def seeded(seed: int) -> Iterator[None]:
-    """Torch's random state is the caller's again afterwards."""
-    with torch.random.fork_rng(devices=range(torch.cuda.device_count())):
-        torch.manual_seed(seed)
-        yield
 
 
 def fit(
@@ -152,7 +142,7 @@ def _save(path: Path, run: str, module: nn.Module, optimiser: Any, history: list
 
 def _resume(path: Path, run: str, module: nn.Module, optimiser: Any) -> list[dict[str, float]]:
     groups: dict[str, Batch] = {}
-    with blaming(path, SafetensorError), safe_open(path, "pt") as file:
+    with raise_as_damaged(path, SafetensorError), safe_open(path, "pt") as file:
         notes = file.metadata()
         for key in file.keys():  # noqa: SIM118 (not a dict)
             group, name = key.split("/")

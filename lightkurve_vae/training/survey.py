@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from ..catalog.entries import Entry, read_entries
-from ..catalog.stars import each_signal
 from ..inputs.signal import Signal
+from ..inputs.signal_list import Entry, read_entries
+from ..search.listed_signals import each_signal
 from ..views.fold import GLOBAL_BINS, fold
 from .examples import Example, Examples, read_example
 
@@ -37,7 +37,7 @@ def read_examples(
 
     rows = each_signal(entries, detrend, example)
     examples = Examples.of(tqdm(rows, "Folding", len(entries), unit="signal", disable=not progress))
-    _require_enough(int(examples.facts.selected.sum()), "passed the selection")
+    _require_enough(int(examples.metadata.selected.sum()), "passed the selection")
     return examples
 
 
@@ -53,8 +53,12 @@ def hold_out(
     examples: Examples, share: float, rng: np.random.Generator
 ) -> tuple[Examples, Examples]:
     """Split by star, so that validation sees no light curve that training did."""
-    facts = examples.facts
-    group = facts.star if facts.star[facts.selected].nunique() >= 10 else facts.index.to_series()
-    candidates = group[facts.selected].unique()
+    metadata = examples.metadata
+    group = (
+        metadata.star
+        if metadata.star[metadata.selected].nunique() >= 10
+        else metadata.index.to_series()
+    )
+    candidates = group[metadata.selected].unique()
     held = group.isin(rng.permutation(candidates)[: max(round(share * len(candidates)), 1)])
     return examples[~held], examples[held]

@@ -1,1 +1,1 @@
-"""Mandel-Agol transits: the model, its fit, simulation and injection."""
+"""The Mandel-Agol model, its fit, and the transits one by one."""

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.optimize import OptimizeResult, least_squares
 from scipy.special import ndtr
 
-from ..arrays import Floats, median, scatter, white_noise
+from ..detrend.segments import split
+from ..numerics.arrays import Floats, median, scatter, white_noise
 from ..views.binning import binned_median
 from ..views.fold import Fold, View
-from ..views.pieces import split
 from .model import SUN_LIKE_LIMB_DARKENING, Transit
 
 _BINS_PER_DURATION = 30
@@ -132,14 +132,14 @@ def _minimise(
 def _binned(fold: Fold) -> list[_Bins]:
     """The data around the transit in narrow bins, apart for each exposure time."""
     signal = fold.signal
-    reach = max(_REACH * signal.duration, 4 * signal.cadence if signal.is_one_period else 0)
+    reach = max(_REACH * signal.duration, 4 * signal.cadence if signal.curve.is_fold else 0)
     near = np.abs(fold.phase) < reach
     phase, flux, index = fold.phase[near], fold.flux[near], fold.order[near]
     exposure = np.full(len(phase), signal.exposure)
-    pieces = split(signal)
+    segments = split(signal)
     # One header cannot speak for a curve of mixed cadences.
-    if np.ptp(np.log(pieces.cadence)) > 1 and not signal.is_one_period:
-        cadence = pieces.per_point(pieces.cadence)[index]
+    if np.ptp(np.log(segments.cadence)) > 1 and not signal.curve.is_fold:
+        cadence = segments.per_point(segments.cadence)[index]
         exposure = np.minimum(cadence, signal.curve.given_exposure or np.inf)
     width = signal.duration / _BINS_PER_DURATION
     groups = []
@@ -155,7 +155,7 @@ def _binned(fold: Fold) -> list[_Bins]:
         limit = 4 * max(noise, scatter(spread))
         mean = typical + np.add.reduceat(spread.clip(-limit, limit), first) / count
         # The points of a ready-made fold are themselves bins.
-        smear = signal.cadence if signal.is_one_period else 0.0
+        smear = signal.cadence if signal.curve.is_fold else 0.0
         groups.append(
             _Bins(
                 np.add.reduceat(x, first) / count,

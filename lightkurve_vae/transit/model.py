@@ -6,7 +6,7 @@ import batman
 import numpy as np
 from scipy.optimize import brentq
 
-from ..arrays import Floats
+from ..numerics.arrays import Floats
 
 SUN_LIKE_LIMB_DARKENING = (0.40, 0.26)
 # a/R* of a one-day orbit around a star of the Sun's density.

@@ -1,22 +1,29 @@
 """The result of ``fit_transit``."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import astropy.units as u
 from astropy.time import Time
 from lightkurve import FoldedLightCurve
 
 from ..result import Result
-from ..views.cautions import view_cautions
 from ..views.fold import Fold, View
 from ..views.table import as_folded, fold_meta
+from ..views.warnings import view_warnings
 from .fit import Solution, fit
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from ..vae.embedding import Embedding
+
+class Reconstruction(Protocol):
+    """What `TransitFit.plot_comparison` needs of an `Embedding`."""
+
+    @property
+    def global_view(self) -> View: ...
+
+    def reconstruct(self) -> FoldedLightCurve: ...
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,9 +64,9 @@ class TransitFit(Result):
     smse: float
     reduced_chi2: float
     converged: bool
-    _solution: Solution
-    _global: View
-    _local: View
+    solution: Solution
+    global_view: View
+    local_view: View
     _meta: dict[str, Any]
 
     @classmethod
@@ -69,14 +76,14 @@ class TransitFit(Result):
         solution, view = fit(fold), fold.global_view()
         transit, errors = solution.transit, solution.errors
         local = fold.local_view(fold.readable_bins(2.5), 2.5)
-        warnings = fold.warnings + view_cautions(signal, view.count, 0.0)
+        warnings = view_warnings(signal, view.count, 0.0)
         if solution.failure:
-            warnings += (f"The fit did not converge: {solution.failure}.",)
+            warnings["fit"] = f"The fit did not converge: {solution.failure}."
         elif transit.impact + transit.radius_ratio > 1:
-            warnings += ("The fit is grazing, so the radius ratio is poorly constrained.",)
+            warnings["fit"] = "The fit is grazing, so the radius ratio is poorly constrained."
         return cls(
             ephemeris=signal.ephemeris,
-            warnings=warnings,
+            warnings_by_topic=warnings,
             target=signal.curve.name,
             radius_ratio=float(transit.radius_ratio),
             radius_ratio_err=errors["radius_ratio"],
@@ -86,7 +93,7 @@ class TransitFit(Result):
             depth_err=errors["depth"],
             duration=transit.duration * 24 * u.hour,
             duration_err=errors["duration"] * 24 * u.hour,
-            epoch_time=signal.curve.clock.time(signal.epoch + solution.offset),
+            epoch_time=signal.curve.time_system.time(signal.epoch + solution.offset),
             epoch_time_err=errors["epoch"] * u.day,
             a_over_rstar=transit.a_over_rstar,
             inclination=transit.inclination * u.deg,
@@ -95,39 +102,41 @@ class TransitFit(Result):
             smse=solution.smse(view),
             reduced_chi2=solution.reduced_chi2,
             converged=solution.failure is None,
-            _solution=solution,
-            _global=view,
-            _local=local,
-            _meta=fold_meta(fold, warnings),
+            solution=solution,
+            global_view=view,
+            local_view=local,
+            _meta=fold_meta(fold),
         )
 
     @property
     def model(self) -> FoldedLightCurve:
         """The fitted transit in the bins of the global view."""
-        return as_folded(self._global, self._meta, self._solution.on(self._global))
+        return as_folded(
+            self.global_view, self._meta, self.warnings, self.solution.on(self.global_view)
+        )
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The data around the transit, the fit and, below them, the residuals."""
-        from ..plots.results import plot_fit
+        from .plots import plot_fit
 
         return plot_fit(self, ax)
 
-    def plot_comparison(self, embedding: "Embedding", axes: Any = None) -> Any:
+    def plot_comparison(self, embedding: Reconstruction, axes: Any = None) -> Any:
         """The data, an auto-encoder's reconstruction and the fit side by side, over residuals.
 
         Takes and returns a 2 by 3 array of axes.
         """
-        from ..plots.results import plot_comparison
+        from .plots import plot_comparison
 
         return plot_comparison(self, embedding, axes)
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         return (
             f"radius_ratio={self.radius_ratio:.4f} ± {self.radius_ratio_err:.2g}, "
             f"impact={self.impact:.2f}, depth={self.depth * 1e6:.0f} ppm, Mandel-Agol by batman"
         )
 
-    def _rows(self) -> dict[str, str]:
+    def rows(self) -> dict[str, str]:
         return {
             "Radius ratio": f"{self.radius_ratio:.4f} ± {self.radius_ratio_err:.2g}",
             "Impact parameter": f"{self.impact:.2f} ± {self.impact_err:.2f}",

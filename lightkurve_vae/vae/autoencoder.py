@@ -8,11 +8,12 @@ from astropy.table import Table
 from astropy.time import Time
 from lightkurve import FoldedLightCurve
 
-from ..archive import Archive, blaming, cached, locate
-from ..arrays import Floats
 from ..inputs.quantities import positive_days, whole_number
-from ..network import Inputs, Network
-from ..views.features import CLOSE_GRID, CLOSE_REACH, WHOLE_GRID, features
+from ..models.archive import Archive, cached, locate, raise_as_damaged
+from ..models.runner import Inputs, Network
+from ..networks.grids import CLOSE_GRID, CLOSE_REACH, WHOLE_GRID
+from ..numerics.arrays import Floats
+from ..views.features import features
 from ..views.fold import GLOBAL_BINS, Fold, View
 from ..views.table import as_folded, bare_meta
 from .reference import Reference
@@ -44,7 +45,7 @@ class Autoencoder(Network):
 
     def __init__(self, archive: Archive, path: Path) -> None:
         super().__init__(archive, path)
-        with blaming(path):
+        with raise_as_damaged(path):
             settings = archive.recipe["settings"]
             self.kind, self.latent = settings["kind"], settings["latent"]
             self.bins = settings.get("bins", GLOBAL_BINS)
@@ -89,7 +90,7 @@ class Autoencoder(Network):
 
     def plot_latents(self) -> "Figure":
         """One panel per dimension: how a typical transit changes along it."""
-        from ..plots.latents import plot_traversals
+        from .plots import plot_traversals
 
         return plot_traversals(self)
 
@@ -117,7 +118,7 @@ class Autoencoder(Network):
         flux = self.reconstruct(z, period, None, float(self.reference.scale[like]))
         phase = ((np.arange(self.bins) + 0.5) / self.bins - 0.5) * period
         meta = bare_meta(period) | {"EPOCH_TIME": Time(0, format="btjd"), "TARGETID": None, "Z": z}
-        return as_folded(View(phase, flux, np.ones(self.bins, int), 0.0), meta, flux)
+        return as_folded(View(phase, flux, np.ones(self.bins, int), 0.0), meta, (), flux)
 
 
 def _blend(whole: Floats, close: Floats, duty: float, bins: int) -> Floats:

@@ -9,13 +9,13 @@ import numpy as np
 from astropy.table import Table
 from lightkurve import FoldedLightCurve
 
-from ..arrays import Floats
 from ..inputs.quantities import whole_number
-from ..network import Deferred
+from ..models.runner import Deferred
+from ..numerics.arrays import Floats
 from ..result import Result
-from ..views.cautions import view_cautions
 from ..views.fold import Fold, View
 from ..views.table import as_folded, fold_meta
+from ..views.warnings import range_warnings, view_warnings
 from .autoencoder import Autoencoder, encoder_inputs
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class Embedding(Result):
     sigma: Floats
     model: str
     _network: Autoencoder
-    _view: View
+    global_view: View
     _meta: dict[str, Any]
     # The duration and depth in whose units a multi-view network saw the signal.
     _size: tuple[float, float] | None
@@ -50,8 +50,8 @@ class Embedding(Result):
         signal = fold.signal
         inputs, view = encoder_inputs(fold, network.kind, network.bins)
         size = (signal.duration, 10 ** inputs["scales"][2]) if "scales" in inputs else None
-        warnings = fold.warnings + network.cautions(fold)
-        warnings += view_cautions(signal, view.count, 0.0 if size else view.width)
+        warnings = range_warnings(network.recipe["name"], network.recipe["ranges"], fold)
+        warnings |= view_warnings(signal, view.count, 0.0 if size else view.width)
         finish = partial(
             cls,
             signal.ephemeris,
@@ -59,8 +59,8 @@ class Embedding(Result):
             signal.curve.name,
             model=network.label,
             _network=network,
-            _view=view,
-            _meta=fold_meta(fold, warnings),
+            global_view=view,
+            _meta=fold_meta(fold),
             _size=size,
         )
         return Deferred(network, "encoder", inputs, finish)
@@ -90,7 +90,7 @@ class Embedding(Result):
     @property
     def view(self) -> FoldedLightCurve:
         """The global view of the data."""
-        return as_folded(self._view, self._meta)
+        return as_folded(self.global_view, self._meta, self.warnings)
 
     @property
     def anomaly(self) -> float:
@@ -99,10 +99,10 @@ class Embedding(Result):
 
     def reconstruct(self) -> FoldedLightCurve:
         """The denoised global view."""
-        baseline, period = self._view.baseline, float(self.ephemeris.period.value)
-        scale = float(self._view.filled().std()) / baseline
+        baseline, period = self.global_view.baseline, float(self.ephemeris.period.value)
+        scale = float(self.global_view.filled().std()) / baseline
         flux = baseline * self.network.reconstruct(self.mu, period, self._size, scale)
-        return as_folded(self._view, self._meta, flux)
+        return as_folded(self.global_view, self._meta, self.warnings, flux)
 
     def neighbors(self, k: int = 5) -> Table:
         """The ``k`` most alike catalogued objects, nearest first."""
@@ -111,21 +111,21 @@ class Embedding(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The global view and its reconstruction."""
-        from ..plots.results import plot_embedding
+        from .plots import plot_embedding
 
         return plot_embedding(self, ax)
 
     def plot_latent(self, ax: "Axes | None" = None) -> "Axes":
         """The signal among the catalogued objects, along two directions in the latent space."""
-        from ..plots.latents import plot_place
+        from .plots import plot_place
 
         return plot_place(self, ax)
 
     def _numbers(self) -> str:
         return " ".join(f"{value:.2f}" for value in self.mu)
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         return f"mu=[{self._numbers()}], {self.model}"
 
-    def _rows(self) -> dict[str, str]:
+    def rows(self) -> dict[str, str]:
         return {"mu": self._numbers(), "Model": self.model}

@@ -9,7 +9,7 @@ from astropy.table import Table
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
-from ..arrays import Floats, Ints
+from ..numerics.arrays import Floats, Ints
 
 ANOMALY_NEIGHBOURS = 10
 # Burda et al. (2016) call a dimension active if its posterior means vary by more than this.

@@ -1,1 +1,1 @@
-"""Probabilities and the verdict on a signal."""
+"""The classifier, the verdict, the report and its page."""

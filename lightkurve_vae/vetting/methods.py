@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from ..detrend.detrenders import checked_name
 from ..inputs.signal import Signal
+from ..inputs.warnings import Warnings
 from ..lpp.likeness import TransitLikeness
 from ..lpp.map import LPPMap
-from ..network import Deferred, run_together
+from ..models.runner import Deferred, run_together
 from ..transit.result import TransitFit
 from ..vae.autoencoder import Autoencoder
 from ..vae.embedding import Embedding
-from ..views.detrend import checked_name
 from ..views.fold import Fold, fold
 from .probabilities import Classifier, checked_prior
 
@@ -93,10 +94,8 @@ def finish(batch: Sequence[Parts]) -> None:
                 parts[name] = result
 
 
-def all_warnings(own: tuple[str, ...], parts: Parts) -> tuple[str, ...]:
-    """Each warning once, though two detrenders word the same finding with different figures."""
-    found: dict[str, str] = {}
-    for warnings in (own, *(getattr(part, "warnings", ()) for part in parts.values())):
-        for warning in warnings:
-            found.setdefault(warning.split(" (")[0].split(" at phase")[0], warning)
-    return tuple(found.values())
+def all_warnings(own: Warnings, parts: Parts) -> Warnings:
+    found = dict(own)
+    for part in parts.values():
+        found |= getattr(part, "warnings_by_topic", {})
+    return found

@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
-from ..archive import Archive, cached, locate
-from ..arrays import Floats
-from ..network import Deferred, Network
+from ..inputs.warnings import Warnings
+from ..models.archive import Archive, cached, locate
+from ..models.runner import Deferred, Network
+from ..numerics.arrays import Floats
 from ..views.features import features
 from ..views.fold import Fold
+from ..views.warnings import range_warnings
 
 CAVEAT = "From the flux alone: they cannot see a blend, and are not validation probabilities"
 # A few thousand labels cannot vouch for anything surer than this.
@@ -22,7 +24,7 @@ class Probabilities(NamedTuple):
     transit: float
     planet_if_transit: float
     model: str
-    warnings: tuple[str, ...]
+    warnings_by_topic: Warnings
 
     @property
     def planet(self) -> float:
@@ -35,12 +37,13 @@ class Classifier(Network):
         return cached(_open, locate(source, "classifier"))
 
     def judge(self, fold: Fold, prior: tuple[float, float]) -> Deferred[Probabilities]:
-        present, cautions = fold.dips.present, self.cautions(fold)
+        present = fold.dips.present
+        warnings = range_warnings(self.recipe["name"], self.recipe["ranges"], fold)
 
         def finish(odds: Floats) -> Probabilities:
             transit, planet = expit(odds.clip(-logit(_SUREST), logit(_SUREST)) + logit(prior))
             transit = transit if present else min(transit, _MOST_WITHOUT_DIP)
-            return Probabilities(float(transit), float(planet), self.label, cautions)
+            return Probabilities(float(transit), float(planet), self.label, warnings)
 
         return Deferred(self, "odds", features(fold), finish)
 

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..arrays import Floats, thin
-from ..files import replacing, require_folder_for
+from ..checks.fold_checks import fold_warnings
 from ..inputs.signal import Signal
 from ..lpp.likeness import TransitLikeness
+from ..numerics.arrays import Floats, subsample
+from ..output.atomic import replacing, require_folder_for
 from ..result import Result, html_list, html_table
 from ..transit.result import TransitFit
 from ..vae.embedding import Embedding
@@ -53,8 +54,8 @@ class Evidence:
         centre = fold.dips.second_phase if fold.dips.second_present else signal.period / 2
         time = signal.curve.time - signal.epoch + float(signal.ephemeris.epoch_time.value)
         return cls(
-            thin(time, 30_000),
-            thin(signal.curve.flux, 30_000),
+            subsample(time, 30_000),
+            subsample(signal.curve.flux, 30_000),
             odd,
             even,
             fold.view(reach, bins, centre),
@@ -100,7 +101,7 @@ class Report(Result):
     fit: TransitFit
     tests: Dips
     model: str
-    _evidence: Evidence
+    evidence: Evidence
 
     @classmethod
     def of(cls, signal: Signal, methods: Methods) -> "Report":
@@ -110,7 +111,7 @@ class Report(Result):
         verdict, reasons = decide(main.dips, signal.period, likeness, odds, fit)
         return cls(
             ephemeris=signal.ephemeris,
-            warnings=all_warnings(main.warnings, parts),
+            warnings_by_topic=all_warnings(fold_warnings(main), parts),
             target=signal.curve.name,
             verdict=verdict,
             reasons=reasons,
@@ -123,7 +124,7 @@ class Report(Result):
             fit=fit,
             tests=main.dips,
             model=odds.model,
-            _evidence=Evidence.of(main),
+            evidence=Evidence.of(main),
         )
 
     @property
@@ -133,7 +134,7 @@ class Report(Result):
 
     def plot(self, figure: "Figure | None" = None) -> "Figure":
         """The whole report on one page. Takes and returns a figure, as it has many axes."""
-        from ..plots.page import plot_page
+        from .page import plot_page
 
         return plot_page(self, figure)
 
@@ -156,13 +157,13 @@ class Report(Result):
 
     def to_text(self) -> str:
         """The verdict, its reasons and the main figures, for a terminal."""
-        notes = [f"  - {note}" for note in self._remarks()]
-        rows = self._signal_rows() | self._rows() | self._notes()
+        notes = [f"  - {note}" for note in self.remarks()]
+        rows = self.ephemeris_rows() | self.rows() | self.notes()
         return "\n".join(
             [self.headline, *notes, *(f"  {name}: {value}" for name, value in rows.items())]
         )
 
-    def _remarks(self) -> list[str]:
+    def remarks(self) -> list[str]:
         return [*self.reasons, *(f"Warning: {warning}" for warning in self.warnings)]
 
     @property
@@ -173,7 +174,7 @@ class Report(Result):
     def _render(self, target: Any, file_format: str, with_text: bool) -> None:
         from matplotlib.figure import Figure
 
-        from ..plots.page import plot_page
+        from .page import plot_page
 
         plot_page(self, Figure(), with_text).savefig(target, format=file_format, dpi=100)
 
@@ -181,18 +182,18 @@ class Report(Result):
         self._render(image := io.BytesIO(), "png", with_text=False)
         source = "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()
         return (
-            f"<div><h2>{escape(self.headline)}</h2>{html_list(self._remarks())}"
+            f"<div><h2>{escape(self.headline)}</h2>{html_list(self.remarks())}"
             f'<img style="max-width:100%" alt="The light curve and its tests" src="{source}">'
-            f"{html_table(self._signal_rows() | self._rows() | self._notes())}</div>"
+            f"{html_table(self.ephemeris_rows() | self.rows() | self.notes())}</div>"
         )
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         return (
             f"{self.verdict}, p_transit={self.p_transit:.3f}, p_planet={self.p_planet:.3f}, "
             f"S/N {self.snr:.1f}, {self.model}. {CAVEAT}"
         )
 
-    def _rows(self) -> dict[str, str]:
+    def rows(self) -> dict[str, str]:
         tests = self.tests
         parity = (
             "not tested" if tests.odd_even_sigma is None else f"{tests.odd_even_sigma:.1f} sigma"
@@ -204,9 +205,9 @@ class Report(Result):
             "S/N": f"{self.snr:.1f}",
             "Odd against even": parity,
             "Strongest other dip": f"{tests.second_sigma:.1f} sigma at phase {phase:.2f}",
-        } | self.fit._rows()
+        } | self.fit.rows()
 
-    def _notes(self) -> dict[str, str]:
+    def notes(self) -> dict[str, str]:
         models = ", ".join([self.likeness.model, self.embedding.model, self.model])
         return {"Probabilities": CAVEAT, "Models": models}
 

@@ -1,1 +1,1 @@
-"""Detrending, folding and binning."""
+"""Folding, binning, measuring dips, and the networks' inputs."""

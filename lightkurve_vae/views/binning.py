@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..arrays import Floats, Ints
+from ..numerics.arrays import Floats, Ints
 
 
 def binned_median(x: Floats, y: Floats, lower: Floats, upper: Floats) -> tuple[Floats, Ints]:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, median, scatter, thin, white_noise, wrap
 from ..inputs.signal import Signal
+from ..numerics.arrays import Floats, Ints, median, scatter, subsample, white_noise, wrap
 
 _LEAST_DIP_SIGMA = 3.0
 
@@ -61,8 +61,8 @@ def measure(signal: Signal, flux: Floats, order: Ints, depth_noise: float) -> Di
     if outside.sum() < 3:
         raise ValueError("There are no data outside the transit. Check the duration and period.")
     quiet = flux[outside]
-    level, noise = median(thin(quiet)), white_noise(quiet)
-    spread = max(scatter(thin(quiet)), noise)
+    level, noise = median(subsample(quiet)), white_noise(quiet)
+    spread = max(scatter(subsample(quiet)), noise)
     # Flares must not cancel a dip. Dips themselves are never clipped.
     dimming = level - np.minimum(flux, level + 4 * spread)
     red = max(noise, _scatter_of_sums(time[outside], dimming[outside], 2 * reach))
@@ -89,7 +89,7 @@ def measure(signal: Signal, flux: Floats, order: Ints, depth_noise: float) -> Di
 
 def _scatter_of_sums(time: Floats, values: Floats, width: float) -> float:
     """The noise per point that would explain the scatter of averages over ``width``."""
-    start = thin(np.arange(len(time)), 2000)
+    start = subsample(np.arange(len(time)), 2000)
     count = np.searchsorted(time, time[start] + 0.999 * width) - start
     if len(time) < 8 * count.mean():
         return 0.0
@@ -143,7 +143,7 @@ def _second_dip(
     best = int(np.argmax(strength / needed))
     others = strength[np.abs(centres - centres[best]) > 2 * width]
     if len(others) >= 12:
-        noise = max(noise, scatter(thin(others)))
+        noise = max(noise, scatter(subsample(others)))
     box = dimming[start[best] : stop[best]]
     # The median bounds the depth, so that one bad point or one bad event is no eclipse.
     depth = min(float(box.mean()), 2 * median(box))

@@ -2,16 +2,11 @@
 
 import numpy as np
 
-from ..arrays import LEAST_NOISE, Floats, scatter
+from ..networks.grids import CLOSE_GRID, WHOLE_BINS
+from ..numerics.arrays import LEAST_NOISE, Floats, scatter
 from .binning import fill_empty
 from .fold import Fold
 
-WHOLE_BINS = 100
-CLOSE_BINS = 64
-CLOSE_REACH = 2.5
-# Bin centres: of the whole view in periods, and of the close ones in durations.
-WHOLE_GRID = (np.arange(WHOLE_BINS) + 0.5) / WHOLE_BINS - 0.5
-CLOSE_GRID = ((np.arange(CLOSE_BINS) + 0.5) / CLOSE_BINS * 2 - 1) * CLOSE_REACH
 _CLOSE_HALF_WIDTH = 0.06
 # No survey view is cleaner than this, so a noise-free simulation is read as if it were not.
 _LEAST_RELATIVE_NOISE = 1e-3

@@ -1,16 +1,14 @@
 """A detrended signal sorted by phase, from which every view is binned."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from math import ceil, floor
 
 import numpy as np
 
-from ..arrays import Floats, Ints, median
+from ..detrend.detrenders import DETRENDERS, checked_name
 from ..inputs.signal import Signal
+from ..numerics.arrays import Floats, Ints, median
 from .binning import binned_median, fill_empty
-from .cautions import cautions
-from .detrend import DETRENDERS, checked_name
 from .dips import Dips, measure
 
 GLOBAL_BINS = 300
@@ -56,10 +54,6 @@ class Fold:
     dips: Dips
     depth_noise: float
 
-    @cached_property
-    def warnings(self) -> tuple[str, ...]:
-        return self.signal.warnings + cautions(self.signal, self.dips)
-
     def medians(self, lower: Floats, upper: Floats) -> tuple[Floats, Ints]:
         """Medians between phases in days, which may run past the ends of the period."""
         period, parts = self.signal.period, []
@@ -96,7 +90,7 @@ class Fold:
     def readable_bins(self, durations: float) -> int:
         """As many bins for a local view as leave a few points in each."""
         points = np.sum(np.abs(self.phase) < durations * self.signal.duration)
-        return int(np.clip(points / (1 if self.signal.is_one_period else 3), 25, 100))
+        return int(np.clip(points / (1 if self.signal.curve.is_fold else 3), 25, 100))
 
     def require(self, method: str, *, resolution: float, whole_period: bool = True) -> None:
         """Refuse a binned fold coarser than ``resolution`` days, or one of part of a period."""

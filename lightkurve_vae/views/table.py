@@ -7,10 +7,11 @@ import numpy as np
 from astropy.time import TimeDelta
 from lightkurve import FoldedLightCurve
 
+from ..numerics.arrays import Floats
 from .fold import Fold, View
 
 
-def fold_meta(fold: Fold, warnings: tuple[str, ...]) -> dict[str, Any]:
+def fold_meta(fold: Fold) -> dict[str, Any]:
     signal = fold.signal
     ephemeris = signal.ephemeris
     return (
@@ -23,7 +24,6 @@ def fold_meta(fold: Fold, warnings: tuple[str, ...]) -> dict[str, Any]:
             "TIMEDEL": signal.exposure,
             "DETREND": fold.detrender,
             "EPHEMERIS": ephemeris,
-            "WARNINGS": warnings,
         }
     )
 
@@ -38,12 +38,14 @@ def bare_meta(period: float) -> dict[str, Any]:
     }
 
 
-def as_folded(view: View, meta: dict[str, Any], model: Any = None) -> FoldedLightCurve:
+def as_folded(
+    view: View, meta: dict[str, Any], warnings: tuple[str, ...], model: Floats | None = None
+) -> FoldedLightCurve:
     """The view's data or, if given, a ``model`` of them on the same grid."""
     flux, error = (view.flux, view.flux_err) if model is None else (model, np.zeros(len(model)))
     table = FoldedLightCurve(
         time=TimeDelta(view.phase, format="jd"), flux=flux * u.one, flux_err=error * u.one
     )
     table.add_column(view.count, name="count")
-    table.meta.update(meta)
+    table.meta.update(meta, WARNINGS=warnings)
     return table

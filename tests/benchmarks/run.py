@@ -26,7 +26,7 @@ import numpy as np
 import pandas as pd
 
 import lightkurve_vae as lkv
-from lightkurve_vae.datasets import DataFolder, ephemeris
+from lightkurve_vae.reproduce.data_folder import DataFolder, ephemeris
 
 SPOC_FILE = "files/tess2018234235059-s0002-0000000038846515-0121-s_lc.fits"
 WASP_100 = lkv.Ephemeris(2.8493827, 2460988.068249, 3.548888 * u.hour)
@@ -262,7 +262,7 @@ def catalog(data):
 
 def search(data):
     """Against lightkurve's BLS, on ever finer grids until it finds as many periods."""
-    from lightkurve_vae.evaluation.search import TOLERANCE, strongest_planets
+    from lightkurve_vae.reproduce.search import TOLERANCE, strongest_planets
 
     planets = strongest_planets(data)
     curves = [data.light_curve(star) for star in planets.star]

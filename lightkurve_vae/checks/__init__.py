@@ -1,0 +1,1 @@
+"""One test of a signal per file. Each returns a `Check`."""

@@ -1,0 +1,1 @@
+"""Removing a star's own variation while keeping its transits."""

@@ -1,0 +1,189 @@
+"""The detrenders. Each returns the flux over its trend, with NaN where it has no answer."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import bottleneck
+import numpy as np
+from astropy.time import Time
+from lightkurve import LightCurve
+from scipy.linalg import solveh_banded
+from scipy.signal import savgol_filter
+
+from ..inputs.signal import GUARD, Signal
+from ..numerics.arrays import LEAST_NOISE, Bools, Floats, scatter, subsample
+from .bridge import bridged, defies_extrapolation
+from .grid import choose_stretch, lay_out, without_spikes
+from .segments import Segments, levels, split
+from .spots import is_spotted, repeating_part
+
+
+class Detrended(NamedTuple):
+    flux: Floats
+    # The factor by which the trend's own noise inflates the error of a depth.
+    depth_noise: float = 1.0
+
+
+_savitzky_golay = partial(savgol_filter, polyorder=2, mode="nearest")
+
+
+class _Scratch(LightCurve):
+    """A light curve made for one call of ``flatten``, half of whose time would go to copying it."""
+
+    def copy(self, copy_data: bool = True) -> "_Scratch":
+        return self
+
+
+def _divide(flux: Floats, trend: Floats | float) -> Floats:
+    return flux / np.where(trend > 1e-12, trend, np.nan)
+
+
+def _hidden(signal: Signal, durations: float, secondary: float | None) -> Bools:
+    hidden = signal.near_transit(durations)
+    if hidden.mean() > 0.95:
+        raise ValueError(
+            "Nearly all of the data are in transit, so there is no baseline to detrend with. "
+            "Check the duration, or pass detrend=None."
+        )
+    if secondary is not None:
+        both = hidden | signal.near_transit(durations, secondary)
+        return both if both.mean() < 0.7 else hidden
+    return hidden
+
+
+def lightkurve_flatten(signal: Signal, secondary: float | None = None) -> Detrended:
+    """``LightCurve.flatten`` over 3, 6 or 12 durations, with the transits bridged."""
+    trend, depth_noise = _bridged_trend(signal, split(signal), secondary, _trend_by_flatten)
+    return Detrended(_divide(signal.curve.flux, trend), depth_noise)
+
+
+def _trend_by_flatten(flux: Floats, window: int) -> Floats:
+    slots = _Scratch(time=Time(np.arange(len(flux), dtype=float), format="jd"), flux=flux.copy())
+    # One call serves all segments: the margins between them are as wide as the window's reach.
+    flat = slots.flatten(
+        window, polyorder=2, break_tolerance=1.5, niters=1, sigma=1e30, mode="nearest"
+    )
+    return flux / flat.flux.value
+
+
+def _bridged_trend(
+    signal: Signal,
+    segments: Segments,
+    secondary: float | None,
+    smooth: Callable[[Floats, int], Floats],
+) -> tuple[Floats, float]:
+    hidden = _hidden(signal, GUARD, secondary)
+    grid = lay_out(signal, segments, hidden)
+    stretch, depth_noise = choose_stretch(grid)
+    grid = without_spikes(grid.stretched(stretch))
+    flux, extrapolated = bridged(grid)
+    trend = grid.at_points(smooth(flux, grid.window), segments)
+    inside = np.flatnonzero(hidden)
+    at_an_edge = inside[extrapolated[np.rint(grid.position[inside]).astype(np.intp)]]
+    # A transit with no baseline on one side is left out, if it is doubtful and others remain.
+    if 0 < len(at_an_edge) < 0.45 * len(inside) and defies_extrapolation(grid, flux):
+        trend[at_an_edge] = np.nan
+    return trend, depth_noise
+
+
+def running_median(signal: Signal, secondary: float | None = None) -> Detrended:
+    """Kepler's DV-median: a running median over five durations or one period."""
+    segments, flux, depth_noise = split(signal), signal.curve.flux, 1.0
+    if is_spotted(signal):
+        spots, depth_noise = _bridged_trend(signal, segments, secondary, _savitzky_golay)
+        known = spots > 1e-12
+        if known.sum() > 2:
+            flux = _divide(flux, spots / repeating_part(signal, spots, known))
+    return Detrended(_divide(flux, _median_trend(signal, segments, flux)), depth_noise)
+
+
+def blind(signal: Signal) -> Floats:
+    """For a search, which knows a likely duration and no epoch: a running median, twice.
+
+    The first, smoothed, takes out the slopes on which the second would erase a transit.
+    """
+    segments, flux = split(signal), signal.curve.flux
+    trend = _median_trend(signal, segments, flux)
+    rough = replace(signal, curve=replace(signal.curve, flux=trend))
+    grid = lay_out(rough, segments, np.zeros(len(flux), bool)).stretched(2)
+    flux = _divide(flux, grid.at_points(_savitzky_golay(bridged(grid).flux, grid.window), segments))
+    return _divide(flux, _median_trend(signal, segments, flux))
+
+
+def _median_trend(signal: Signal, segments: Segments, flux: Floats) -> Floats:
+    steps = np.maximum(np.rint(segments.steps), 1).astype(np.intp)
+    span = min(5 * signal.duration, signal.period)
+    # An odd window returns one of its own points, and the exact zeros spoil later medians.
+    halves = np.rint(np.minimum(span / segments.cadence / 2, steps.sum()) + 1e-3).clip(min=2)
+    # Cadences that differ by a rounding error share one window.
+    _, first, family = np.unique(
+        np.rint(8 * np.log(halves)), return_index=True, return_inverse=True
+    )
+    trend = np.empty(len(flux))
+    for number, half in enumerate(halves[first].astype(np.intp)):
+        steps[segments.first] = half + 1
+        member = segments.per_point(family == number) if len(first) > 1 else slice(None)
+        slot = np.cumsum(steps[member])
+        slots = np.full(slot[-1] + half + 1, np.nan)
+        slots[slot] = flux[member]
+        trend[member] = bottleneck.move_median(slots, 2 * half, min_count=1)[slot + half - 1]
+    return trend
+
+
+def penalized(signal: Signal, secondary: float | None = None) -> Detrended:
+    """A robust second-difference smoother (Garcia 2010) that gives the transits no weight."""
+    segments = split(signal, gap_in_cadences=10)
+    grid = lay_out(signal, segments, _hidden(signal, 0.75, secondary))
+    stretch, depth_noise = choose_stretch(grid)
+    stiffness = (0.4 * stretch * grid.flank) ** 4
+    bend = stiffness * (grid.segment[2:] == grid.segment[:-2])
+    # A trace of tension keeps the equations solvable for a segment with one cell or none.
+    pull = 1e-7 * stiffness * (grid.segment[1:] == grid.segment[:-1])
+    bands = np.zeros((3, len(grid.flux)))
+    bands[0] = np.convolve(bend, [1, 4, 1]) + np.convolve(pull, [1, 1]) + 1e-10
+    bands[1, :-1] = np.convolve(bend, [-2, -2]) - pull
+    bands[2, :-2] = bend
+
+    flux, known = grid.even() - 1, grid.count > 0
+    base = weight = np.minimum(grid.count / np.median(grid.count[known]), 1)
+    for _ in range(3):
+        trend = solveh_banded(bands + np.outer([1, 0, 0], weight), weight * flux, lower=True)
+        residual = flux - trend
+        limit = 6 * max(scatter(subsample(residual[known])), LEAST_NOISE)
+        weight = base * np.clip(1 - (residual / limit) ** 2, 0.03, 1) ** 2
+    trend_at_points = grid.at_points(1 + trend, segments)
+    return Detrended(_divide(signal.curve.flux, trend_at_points), depth_noise)
+
+
+def mena2021(signal: Signal, secondary: float | None = None) -> Detrended:
+    """The auto-encoder paper's recipe. Its windows count points, so it eats long transits."""
+    flux = unchanged(signal).flux
+    known = np.isfinite(flux)
+    if known.sum() < 151:
+        raise ValueError(f"detrend='mena2021' needs 151 points; there are {known.sum()}.")
+    residual = flux[known] - savgol_filter(flux[known], 151, 2)
+    residual -= bottleneck.move_median(np.pad(residual, 12, mode="reflect"), 25)[24:]
+    sigma = residual.std()
+    flux[known] = np.where((residual > 5 * sigma) | (residual < -40 * sigma), np.nan, 1 + residual)
+    return Detrended(flux)
+
+
+def unchanged(signal: Signal, secondary: float | None = None) -> Detrended:
+    return Detrended(_divide(signal.curve.flux, levels(signal)))
+
+
+DETRENDERS: dict[str | None, Callable[[Signal, float | None], Detrended]] = {
+    "lightkurve": lightkurve_flatten,
+    "median": running_median,
+    "penalized": penalized,
+    "mena2021": mena2021,
+    None: unchanged,
+}
+
+
+def checked_name(detrend: object) -> str | None:
+    if not (detrend is None or (isinstance(detrend, str) and detrend in DETRENDERS)):
+        raise ValueError(f"detrend must be one of {list(DETRENDERS)}, not {detrend!r}.")
+    return detrend

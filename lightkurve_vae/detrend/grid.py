@@ -1,0 +1,167 @@
+"""The flux outside the transits, averaged onto an even grid on which a trend is cheap to find."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ..inputs.signal import Signal
+from ..numerics.arrays import Bools, Floats, Ints, on_grid, scatter, subsample
+from .segments import Segments
+
+CELLS_PER_DURATION = 4
+# Trend windows are 3 durations times one of these.
+STRETCHES = (1, 2, 4)
+
+
+@dataclass(frozen=True, eq=False)
+class TimeGrid:
+    """The segments of a curve laid end to end on one grid, with empty margins between them.
+
+    Attributes
+    ----------
+    position : ndarray
+        Where each point of the light curve lies, in cells.
+    centre, flux, count : ndarray
+        The mean position, the mean flux and the number of the points in each cell.
+    segment : ndarray
+        The segment to which each cell belongs.
+    level : ndarray
+        The mean flux of each segment, by which ``flux`` was divided. NaN if it is all transit.
+    per_duration : float
+        TimeGrid in one transit duration, before stretching.
+    """
+
+    position: Floats
+    centre: Floats
+    flux: Floats
+    count: Ints
+    segment: Ints
+    level: Floats
+    per_duration: float
+
+    @property
+    def flank(self) -> int:
+        """The cells on each side of a hole from which it is bridged, before stretching."""
+        return max(2, round(self.per_duration))
+
+    @property
+    def window(self) -> int:
+        """The odd number of cells in three durations, before stretching."""
+        return 2 * max(3, round(1.5 * self.per_duration)) + 1
+
+    def stretched(self, factor: int) -> "TimeGrid":
+        """TimeGrid so many times as wide, which makes every flank and window that much longer."""
+        if factor == 1:
+            return self
+
+        def total(values: Floats | Ints) -> Any:
+            return sum(values[start::factor] for start in range(factor))
+
+        count = total(self.count)
+        centre, flux = (
+            total(x * self.count) / np.maximum(count, 1) for x in (self.centre, self.flux)
+        )
+        position, centre = ((x - (factor - 1) / 2) / factor for x in (self.position, centre))
+        return TimeGrid(
+            position, centre, flux, count, self.segment[::factor], self.level, self.per_duration
+        )
+
+    def even(self) -> Floats:
+        """The flux at the exact middle of every cell, with straight lines across the holes."""
+        known = self.count > 0
+        return np.interp(np.arange(len(known)), self.centre[known], self.flux[known])
+
+    def at_points(self, trend: Floats, segments: Segments) -> Floats:
+        """A trend on the grid, at the curve's own points. NaN in a segment that is all transit."""
+        return on_grid(trend, self.position) * segments.per_point(self.level)
+
+
+def lay_out(signal: Signal, segments: Segments, hidden: Bools) -> TimeGrid:
+    coarsest = segments.cadence[
+        np.diff(segments.edges) >= min(16, np.diff(segments.edges).max())
+    ].max()
+    width = coarsest * max(1, round(signal.duration / CELLS_PER_DURATION / coarsest + 1e-4))
+    per_duration = round(signal.duration / width, 3)
+    widest = max(STRETCHES)
+    margin = widest * (max(3, round(1.5 * per_duration)) + 1)
+    per_cell = np.maximum(np.rint(width / segments.cadence + 1e-4), 1)
+
+    slots = np.cumsum(segments.steps)
+    occupied = (slots[segments.edges[1:] - 1] - slots[segments.first]) / per_cell
+    length = widest * (occupied // widest + 2) + 2 * margin
+    start = np.cumsum(length) - length + margin
+    # The first cadence of a segment opens a cell, so that regular data fill their cells evenly.
+    shift = start - 0.5 + (0.5 - slots[segments.first]) / per_cell
+    position = slots / segments.per_point(per_cell) + segments.per_point(shift)
+
+    size, shown = int(length.sum()), ~hidden
+    shown_at = position[shown]
+    cell = (shown_at + 0.5).astype(np.intp)
+    count = np.bincount(cell, minlength=size)
+    total = np.bincount(cell, signal.curve.flux[shown], size)
+    lengths = length.astype(np.intp)
+    in_segment, counted = (np.add.reduceat(x, np.cumsum(lengths) - lengths) for x in (total, count))
+    level = in_segment / np.where(in_segment > 0, counted, np.nan)
+    segment, divisor = np.repeat(np.arange(len(length)), lengths), np.maximum(count, 1)
+    flux = total / divisor * np.nan_to_num(1 / level, nan=1.0)[segment]
+    centre = np.bincount(cell, shown_at, size) / divisor
+    return TimeGrid(position, centre, flux, count, segment, level, per_duration)
+
+
+def without_spikes(grid: TimeGrid) -> TimeGrid:
+    """Empty the cells that stand far from their neighbours, so that flares do not lift a trend."""
+    known = np.flatnonzero(grid.count)
+    if len(known) < 30:
+        return grid
+    flux, centre = grid.flux[known], grid.centre[known]
+    share = (centre[1:-1] - centre[:-2]) / (centre[2:] - centre[:-2])
+    bend = scatter(subsample(flux[1:-1] - flux[:-2] - share * (flux[2:] - flux[:-2])))
+    limit = 7 * max(bend, 1e-7)
+    suspect = 3 + np.flatnonzero(np.abs(2 * flux[3:-3] - flux[:-6] - flux[6:]) > limit)
+    offset = flux[suspect] - np.sort(flux[suspect[:, None] + np.arange(-3, 4)])[:, 3]
+    # Beside a hole the neighbours are further off in time, and rightly differ more.
+    reach = np.maximum((centre[suspect + 3] - centre[suspect - 3]) / 6, 1) ** 2
+    count = grid.count.copy()
+    count[known[suspect[np.abs(offset) > limit * reach]]] = 0
+    return replace(grid, count=count)
+
+
+@lru_cache
+def _bridge_error(hole: int, flank: int, inner: int) -> Floats:
+    """The weights that give a quadratic bridge's error, averaged over the ``inner`` cells."""
+    x = np.arange(hole + 2 * flank) - (hole + 2 * flank - 1) / 2
+    outside, inside = np.abs(x) > hole / 2, np.abs(x) < (inner + 1) / 2
+    weights = np.where(inside & ~outside, -1 / np.sum(inside & ~outside), 0.0)
+    design = np.vander(x, 3)
+    weights[outside] = -weights @ design @ np.linalg.pinv(design[outside])
+    return weights
+
+
+def choose_stretch(grid: TimeGrid) -> tuple[int, float]:
+    """The widest window that the star allows, and the factor by which it inflates a depth's error.
+
+    A narrow window follows spots, but nearly doubles the noise of a depth. So each window bridges
+    trial holes where there is no transit, and the one that predicts their flux best wins.
+    """
+    flux, empty = grid.even(), grid.count == 0
+    flux[1:-1][empty[1:-1] & (empty[:-2] | empty[2:])] = np.nan
+    flux[[0, -1]] = np.nan
+    bends = subsample(np.diff(flux, 2))
+    white = scatter(bends[np.isfinite(bends)]) / np.sqrt(6)
+    hole, inner = round(1.3 * grid.per_duration) + 1, max(1, round(grid.per_duration))
+    trials = []
+    for stretch in STRETCHES:
+        weights = _bridge_error(hole, stretch * grid.flank, inner)
+        gain = float(weights @ weights)
+        errors = subsample(sliding_window_view(flux, len(weights)), 2000) @ weights
+        errors = np.sort(np.abs(errors[np.isfinite(errors)]))
+        variance = np.inf
+        if len(errors) >= 30:
+            variance = (errors[int(0.8 * len(errors))] / 1.2816) ** 2
+            # What exceeds the white noise may add up over the transits instead of averaging out.
+            variance += 2 * max(variance - gain * white**2, 0) + 1e-16 * stretch
+        trials.append((variance, stretch, float(np.sqrt(gain * inner))))
+    return min(trials)[1:]

@@ -1,0 +1,112 @@
+"""Stretches of a light curve with one cadence and no break. No trend crosses between them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import bottleneck
+import numpy as np
+
+from ..inputs.signal import Signal
+from ..numerics.arrays import LEAST_NOISE, Floats, Ints, median, scatter, subsample
+
+LONG_GAP = 0.3
+_CADENCE_RATIO = 1.4
+_BLOCK = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Segments:
+    """Segment ``i`` holds the points from ``edges[i]`` up to ``edges[i + 1]``.
+
+    ``steps`` counts the cadences from each point's predecessor in its segment.
+    """
+
+    edges: Ints
+    cadence: Floats
+    steps: Floats
+
+    @property
+    def first(self) -> Ints:
+        return self.edges[:-1]
+
+    def per_point(self, values: Any) -> Any:
+        """One value per segment as one per point, or as one number if they are all the same."""
+        return values[0] if (values == values[0]).all() else np.repeat(values, np.diff(self.edges))
+
+
+def split(signal: Signal, gap_in_cadences: float | None = None) -> Segments:
+    """Split at long gaps, at jumps across short ones, and where the cadence changes."""
+    time, flux = signal.curve.time, signal.curve.flux
+    step = np.diff(time)
+    cadence = _local_cadence(step, signal.cadence)
+    if gap_in_cadences:
+        breaks = step > gap_in_cadences * cadence
+    else:
+        breaks = step > np.clip(LONG_GAP, 5 * cadence, 2000 * cadence)
+    if isinstance(cadence, np.ndarray):
+        breaks[1:] |= np.abs(np.diff(np.log(cadence))) > np.log(_CADENCE_RATIO)
+    gaps = np.flatnonzero((step > 2.5 * cadence) & ~breaks)
+    breaks[_jumps(signal, flux, gaps)] = True
+    edges = np.concatenate([[0], np.flatnonzero(breaks) + 1, [len(time)]])
+    middle = np.minimum((edges[:-1] + edges[1:] - 1) // 2, len(step) - 1)
+    segments = Segments(edges, np.broadcast_to(cadence, step.shape)[middle], np.append(0, step))
+    steps = segments.steps
+    steps /= segments.per_point(segments.cadence)
+    # Nearly whole steps are made whole, which absorbs the drift of barycentric times.
+    long = np.flatnonzero(np.abs(steps - 1) >= 0.02)
+    exact, whole = steps[long], np.rint(steps[long])
+    steps[:] = 1
+    steps[long] = np.where(np.abs(exact - whole) < 0.02 * whole.clip(max=10), whole, exact)
+    steps[segments.first] = 0
+    return segments
+
+
+def _local_cadence(step: Floats, typical: float) -> Floats | float:
+    """One number for a curve with one cadence, else the cadence at every step."""
+    if len(step) < 4 * _BLOCK:
+        return typical
+    shortest = np.minimum.reduceat(step, np.arange(0, len(step) - _BLOCK, _BLOCK))
+    if shortest.max() < _CADENCE_RATIO * shortest.min():
+        return typical
+    padded = np.pad(step, _BLOCK, mode="reflect")
+    return bottleneck.move_median(padded, 2 * _BLOCK + 1)[2 * _BLOCK :]
+
+
+def _jumps(signal: Signal, flux: Floats, gaps: Ints) -> Ints:
+    """The gaps across which the flux steps by far more than its noise and its slope explain."""
+    gaps = gaps[(gaps >= 2) & (gaps < len(flux) - 3)]
+    reach = signal.duration + signal.cadence
+    gaps = gaps[(np.abs(signal.phase[gaps]) > reach) & (np.abs(signal.phase[gaps + 1]) > reach)]
+    if not len(gaps):
+        return gaps
+    around = flux[gaps[:, None] + np.arange(-2, 4)]
+    before, after = np.sort(around[:, :3]), np.sort(around[:, 3:])
+    time = signal.curve.time
+    cadences = (time[gaps + 1] - time[gaps]) / (time[gaps] - time[gaps - 1])
+    slope = np.maximum(np.ptp(before, axis=1), np.ptp(after, axis=1)) / 2
+    noise = scatter(subsample(np.diff(flux)) / np.maximum(subsample(flux[1:]), 1e-12)) / np.sqrt(2)
+    expected = 8 * max(noise, LEAST_NOISE) * np.abs(before[:, 1]) + slope * np.minimum(
+        cadences + 3, 20
+    )
+    return gaps[np.abs(after[:, 1] - before[:, 1]) > expected]
+
+
+def levels(signal: Signal) -> Floats | float:
+    """The flux level under each point if quarters were joined unnormalised, else 1."""
+    time, flux = signal.curve.time, signal.curve.flux
+    edges = np.flatnonzero(np.diff(time) > max(LONG_GAP, 5 * signal.cadence)) + 1
+    if not len(edges) or signal.curve.span < 1.01 * signal.period:
+        return 1.0
+    stretches = np.split(flux, edges)
+    spans = time[np.append(edges, len(time)) - 1] - time[np.append(0, edges)]
+    own = np.array([median(stretch) for stretch in stretches])
+    trusted = np.flatnonzero(spans > 3 * signal.duration)
+    if len(trusted) < 2:
+        return 1.0
+    spread = max(scatter(subsample(stretches[i])) / abs(own[i] or 1) for i in trusted)
+    if np.ptp(own[trusted]) < max(5 * spread, 1e-3):
+        return 1.0
+    # A stretch too short to show its own baseline takes the most similar one.
+    known = np.sort(own[trusted])
+    nearest = known[np.searchsorted((known[1:] + known[:-1]) / 2, own)]
+    return np.repeat(nearest, [len(stretch) for stretch in stretches])

@@ -1,1 +1,0 @@
-"""Measuring the models against the papers. Needs the ``train`` extra."""

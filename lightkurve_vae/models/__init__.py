@@ -1,0 +1,1 @@
+"""The model file format, the ONNX runner and the bundled weights."""

@@ -1,0 +1,1 @@
+"""The torch modules, which only training and ``to_torch`` import."""

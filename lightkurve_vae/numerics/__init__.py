@@ -1,0 +1,1 @@
+"""Array types, robust statistics, rates and nearest neighbours."""

@@ -1,0 +1,47 @@
+"""Array types, and the robust statistics that every layer uses."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+MAD_TO_SIGMA = 1.4826
+# Stands in for the noise of noise-free data, so that significances stay finite.
+LEAST_NOISE = 1e-9
+
+
+def median(values: Floats) -> float:
+    """``np.median`` of finite values, at a fraction of its cost."""
+    middle = len(values) // 2
+    split = np.partition(values, middle)
+    return float(split[middle] if len(values) % 2 else (split[middle] + split[:middle].max()) / 2)
+
+
+def scatter(values: Floats) -> float:
+    """A standard deviation that ignores outliers."""
+    return MAD_TO_SIGMA * median(np.abs(values - median(values))) if len(values) else 0.0
+
+
+def subsample(values: NDArray[Any], most: int = 8192) -> NDArray[Any]:
+    """Evenly spaced values: enough of them to measure a typical one."""
+    return values[:: len(values) // most + 1]
+
+
+def white_noise(flux: Floats) -> float:
+    """The scatter from one point to the next, blind to slow variation."""
+    return max(scatter(subsample(np.diff(flux))) / np.sqrt(2), LEAST_NOISE)
+
+
+def wrap(offset: Any, period: float) -> Any:
+    """The distance to the nearest multiple of the period, from -period/2 up to period/2."""
+    return offset - period * np.floor(offset / period + 0.5)
+
+
+def on_grid(values: Floats, position: Floats) -> Floats:
+    """Interpolate at fractional indices, without the search that ``np.interp`` makes."""
+    below = position.astype(np.intp)
+    return values[below] + np.diff(values)[below] * (position - below)

@@ -1,0 +1,1 @@
+"""Where on the sky a dip comes from: centroids and difference images."""

@@ -1,0 +1,1 @@
+"""The data folder, and measuring the bundled models against it."""

@@ -1,0 +1,1 @@
+"""Making the bundled models again from the data folder."""

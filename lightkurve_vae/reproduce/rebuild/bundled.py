@@ -1,0 +1,105 @@
+"""``lightkurve-vae rebuild``: every bundled model from a data folder."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...networks.export import build
+from ...training.autoencoders import default_settings, save_autoencoder, train_autoencoder
+from ...training.examples import Examples
+from ...vae.autoencoder import KINDS
+from ..data_folder import DataFolder
+from .catalogues import koi_examples
+from .classifiers import train_classifiers
+from .corpus import corpus
+from .maps import kepler_map, tess_map
+
+MAPS = {"kepler": kepler_map, "tess": tess_map}
+NAMES = (*MAPS, *KINDS, "vetter")
+_CORPUS = "Kepler DR24, TESS QLP and SPOC folds, and signals made from raw stars; train split"
+
+
+def rebuild(data: Path, output: Path, only: Sequence[str] = NAMES, seed: int = 0) -> None:
+    if unknown := set(only) - set(NAMES):
+        raise ValueError(f"There is no model {sorted(unknown)}. The models are {list(NAMES)}.")
+    folder = DataFolder(data)
+    output.mkdir(parents=True, exist_ok=True)
+    examples = cache(lambda split: corpus(folder, split, seed))
+    for name in only:
+        print(f"Building {name}", flush=True)
+        if name in MAPS:
+            MAPS[name](folder, seed).save(output / f"{name}.lpp")
+        elif name == "vetter":
+            train_classifiers(
+                examples("train"),
+                examples("validation"),
+                output / "vetter.net",
+                {"data": _CORPUS},
+                seed,
+            )
+        elif name == "multiview":
+            build_multiview(
+                examples("train"), examples("validation"), output / "multiview.vae", seed
+            )
+        else:
+            build_recurrent(folder, output / f"{name}.vae", seed, kind=name)
+
+
+def build_recurrent(data: DataFolder, path: Path, seed: int, **settings: Any) -> None:
+    training, validation = (koi_examples(data, split) for split in ("train", "validation"))
+    source = (
+        "Kepler DR24 KOIs of the train split, by the paper's selection, which uses vetting flags"
+    )
+    _build(
+        default_settings(settings["kind"]) | settings,
+        training,
+        validation,
+        training,
+        path,
+        seed,
+        source,
+    )
+
+
+def build_multiview(training: Examples, validation: Examples, path: Path, seed: int) -> None:
+    metadata = training.metadata
+    catalogued = _is_koi(training) | (
+        metadata.source.isin(["qlp", "spoc"]) & metadata.toi_disposition.notna()
+    )
+    reference = training[catalogued & metadata.variant.eq(False)]
+    training, validation = _mixture(training, seed), _mixture(validation, seed)
+    _build(default_settings("multiview"), training, validation, reference, path, seed, _CORPUS)
+
+
+def _is_koi(examples: Examples) -> Any:
+    return examples.metadata.koi.notna() & examples.metadata.scale_ppm.notna()
+
+
+def _mixture(examples: Examples, seed: int) -> Examples:
+    """Every KOI twice, and a sample of the other transits: altered, from TESS, or injected."""
+    metadata, koi = examples.metadata, _is_koi(examples)
+    others = (metadata.kind == "transit") & (koi | (metadata.source != "kepler"))
+    sampled = np.random.default_rng(seed).random(len(metadata)) < 0.3
+    return Examples.joined(
+        [*[examples[koi & metadata.variant.eq(False)]] * 2, examples[others & sampled]]
+    )
+
+
+def _build(
+    settings: dict[str, Any],
+    training: Examples,
+    validation: Examples,
+    reference: Examples,
+    path: Path,
+    seed: int,
+    source: str,
+) -> None:
+    module, checkpoint = build(settings, seed), path.with_name(path.name + ".checkpoint")
+    record = train_autoencoder(module, training, validation, seed=seed, checkpoint=checkpoint)
+    save_autoencoder(
+        module, path, training[training.metadata.selected], reference, record | {"data": source}
+    )
+    checkpoint.unlink()

@@ -1,0 +1,27 @@
+"""``lightkurve-vae evaluate``."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from . import autoencoders, fits, lpp_folds, lpp_raw, probabilities, search
+from .data_folder import DataFolder
+from .output import Output
+
+PARTS = {
+    "lpp-folds": lpp_folds.evaluate,
+    "lpp-tunables": lpp_folds.tunables,
+    "lpp-raw": lpp_raw.evaluate,
+    "fits": fits.evaluate,
+    "search": search.evaluate,
+    "probabilities": probabilities.evaluate,
+    "reconstruction": autoencoders.reconstruction,
+    "representation": autoencoders.representation,
+}
+
+
+def evaluate(data: Path, output: Path, only: Sequence[str] = tuple(PARTS)) -> None:
+    if unknown := set(only) - set(PARTS):
+        raise ValueError(f"There is no part {sorted(unknown)}. The parts are {list(PARTS)}.")
+    folder = DataFolder(data)
+    for name in only:
+        PARTS[name](folder, Output(output))

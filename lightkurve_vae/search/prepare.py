@@ -1,0 +1,140 @@
+"""From a user's arguments to a `Signal`, filling in what was left out."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..detrend.detrenders import checked_name
+from ..inputs.curve import MIN_POINTS, Curve, read_curve
+from ..inputs.ephemeris import (
+    Ephemeris,
+    as_ephemerides,
+    as_ephemeris,
+    checked_duration,
+    is_periodogram,
+)
+from ..inputs.quantities import positive_days
+from ..inputs.signal import Signal
+from ..inputs.warnings import Warnings
+from ..numerics.arrays import wrap
+
+_MOST_CYCLES = 1e8
+# One period of data with detrend=None is how the manual says to pass a ready-made fold. Its
+# span falls short of the period by a bin or two.
+_WHOLE_PERIOD = 0.97
+
+
+def prepare(
+    lc: Any,
+    period: Any = None,
+    epoch_time: Any = None,
+    duration: Any = None,
+    detrend: str | None = "lightkurve",
+    exclude: Any = None,
+    exposure_time: Any = None,
+    flux_unit: Any = None,
+    progress: bool = True,
+) -> Signal:
+    """``lc`` may also be a `Curve` that was read before."""
+    flat = checked_name(detrend) is None
+    curve = clean_curve(lc, exclude, exposure_time, flux_unit, flat)
+    from_curve = is_periodogram(period)
+    if given := as_ephemeris(period):
+        if epoch_time is not None:
+            raise ValueError("Give either an ephemeris or period and epoch_time, not both.")
+        period, epoch_time = given.period, given.epoch_time
+        duration = given.duration if duration is None else duration
+    if curve.folded_at:
+        return _from_fold(curve, period, epoch_time, duration, flat)
+    if epoch_time is not None:
+        if period is None:
+            raise ValueError("period is missing. Give it, or leave out epoch_time too to search.")
+        return locate(curve, Ephemeris(period, epoch_time, duration), flat, from_curve)
+    if period is not None:
+        raise ValueError("epoch_time is missing. Give it, or leave out period too to search.")
+
+    from .bls import search
+
+    found = search(curve, flat=flat, progress=progress)
+    length = found.duration if duration is None else checked_duration(duration, found.period)
+    return replace(found, duration=length)
+
+
+def clean_curve(lc: Any, exclude: Any, exposure_time: Any, flux_unit: Any, flat: bool) -> Curve:
+    """The curve without the transits of other signals. ``flat``: it needs no detrending."""
+    curve = lc
+    if not isinstance(lc, Curve):
+        curve = read_curve(lc, flux_unit=flux_unit, exposure_time=exposure_time)
+    for other in [locate(curve, ephemeris, flat) for ephemeris in as_ephemerides(exclude)]:
+        curve = _without(curve, replace(other, curve=curve))
+    return curve
+
+
+def locate(curve: Curve, ephemeris: Ephemeris, flat: bool, from_curve: bool = False) -> Signal:
+    """An ephemeris in the curve's own time system."""
+    duration = None if ephemeris.duration is None else float(ephemeris.duration.value)
+    epoch = curve.time_system.days(ephemeris.epoch_time, from_curve=from_curve)
+    warnings = curve.time_system.epoch_warnings(ephemeris.epoch_time)
+    return _signal(curve, float(ephemeris.period.value), epoch, duration, flat, warnings)
+
+
+def _from_fold(curve: Curve, period: Any, epoch_time: Any, duration: Any, flat: bool) -> Signal:
+    assert curve.folded_at
+    own_period, own_epoch = curve.folded_at
+    days = own_period if period is None else positive_days(period, "period")
+    epoch = own_epoch if epoch_time is None else curve.time_system.days(epoch_time)
+    if epoch is None:
+        raise ValueError(
+            "This fold has no epoch, so the transit could be at any phase. Give epoch_time=, "
+            "or pass the light curve itself."
+        )
+    length = curve.stated_duration if duration is None else checked_duration(duration, days)
+    warnings = curve.time_system.epoch_warnings(epoch_time)
+    if curve.bin_width:
+        if not np.isclose(days, own_period, rtol=1e-9):
+            raise ValueError(
+                f"This binned fold has a period of {own_period} d, and cannot be folded again "
+                f"at {days} d. Pass the light curve itself."
+            )
+        days = own_period
+        warnings["binned"] = "This is a binned fold: it is used as it is, and not detrended again."
+    return _signal(curve, days, epoch, length, flat, warnings)
+
+
+def _signal(
+    curve: Curve,
+    period: float,
+    epoch: float,
+    duration: float | None,
+    flat: bool,
+    warnings: Warnings,
+) -> Signal:
+    if not 1e-4 < period < 1e6:
+        raise ValueError(f"period must be from 1e-4 to 1e6 days, not {period:g}.")
+    if duration is not None and duration < 1e-6:
+        raise ValueError(f"duration must be at least 1e-6 days, not {duration:g}.")
+    if abs(epoch - curve.time[0]) > min(_MOST_CYCLES * period, 1e6):
+        raise ValueError(
+            f"epoch_time lies {abs(epoch - curve.time[0]):.3g} days from the data, too far to "
+            "fold. Check its time format."
+        )
+    if flat and _WHOLE_PERIOD < curve.span / period < 1:
+        curve = replace(curve, is_fold=True)
+    if duration is None:
+        from .duration import estimate_duration
+
+        duration = estimate_duration(curve, period, epoch, detrend=not flat)
+    return Signal(curve, period, epoch, duration, warnings=warnings)
+
+
+def _without(curve: Curve, other: Signal) -> Curve:
+    period = curve.folded_at[0] if curve.folded_at else 0.0
+    if curve.bin_width and abs(wrap(period, other.period)) > 1e-4 * other.period:
+        raise ValueError(
+            "exclude= cannot find another signal in a binned fold. Pass the light curve itself."
+        )
+    remaining = curve.select(~other.near_transit())
+    if len(remaining.time) < MIN_POINTS:
+        raise ValueError(f"Too few points ({len(remaining.time)}) remain after exclude=.")
+    return remaining

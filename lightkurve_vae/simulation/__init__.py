@@ -1,0 +1,1 @@
+"""Simulated stars, injected transits and completeness."""

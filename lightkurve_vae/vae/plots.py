@@ -1,0 +1,104 @@
+"""Plots of an embedding and of its latent space."""
+
+from typing import TYPE_CHECKING
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ..networks.grids import CLOSE_GRID
+from ..plots.style import ACCENT, FIT, LEGEND, NETWORK, axes_or_new, draw_view, ppm
+
+if TYPE_CHECKING:
+    from .autoencoder import Autoencoder
+    from .embedding import Embedding
+
+
+def plot_embedding(embedding: "Embedding", ax: Axes | None) -> Axes:
+    ax, view = axes_or_new(ax), embedding.global_view
+    draw_view(ax, view, label="data")
+    name = embedding.network.recipe["name"]
+    ax.plot(view.phase, ppm(embedding.reconstruct().flux.value), color=NETWORK, label=name)
+    ax.set_title("Global view and reconstruction")
+    for text in ax.legend(loc="lower left", **LEGEND).get_texts():
+        text.set_parse_math(False)
+    return ax
+
+
+def plot_place(embedding: "Embedding", ax: Axes | None) -> Axes:
+    ax, reference = axes_or_new(ax), embedding.network.reference
+    planets = reference.disposition == "CONFIRMED"
+    impostors = np.isin(reference.disposition, ["FALSE POSITIVE", "ECLIPSING BINARY"])
+    # Principal axes would be arbitrary in a decorrelated space, so these are fitted to a meaning.
+    across, meaning = np.log(reference.duration / reference.period), "wider transits"
+    if min(planets.sum(), impostors.sum()) >= 10:
+        across, meaning = 1.0 * impostors - planets, "false positives"
+    goals = np.column_stack([across, np.log(reference.depth.clip(1e-6))])
+    centre = reference.mu.mean(0)
+    axes = np.linalg.lstsq(reference.mu - centre, goals - goals.mean(0), rcond=None)[0].T
+    x, y = axes @ (reference.mu - centre).T
+    own = axes @ (embedding.mu - centre)
+    groups = {
+        "other": (~planets & ~impostors, "0.7"),
+        "false positive": (impostors, FIT),
+        "planet": (planets, ACCENT),
+    }
+    for label, (keep, color) in groups.items():
+        if keep.any():
+            ax.scatter(
+                x[keep], y[keep], s=4, lw=0, color=color, alpha=0.5, label=label, rasterized=True
+            )
+    ax.scatter(
+        own[0],
+        own[1],
+        marker="*",
+        s=220,
+        color="gold",
+        ec="k",
+        label="this signal",
+    )
+    title = f"Latent space (odder than {embedding.anomaly:.0f}%)"
+    ax.set(xlabel=f"Towards {meaning}", ylabel="Towards deeper dips", title=title)
+    legend = ax.legend(loc="upper center", ncols=2, columnspacing=0.5, handletextpad=0.1, **LEGEND)
+    for handle in legend.legend_handles:
+        handle.set(sizes=[40], alpha=1)  # type: ignore[union-attr]
+    ax.set_ylim(top=ax.get_ylim()[1] + 0.25 * np.ptp(ax.get_ylim()))
+    return ax
+
+
+def plot_traversals(network: "Autoencoder") -> Figure:
+    reference, meaning = network.reference, network.describe_latents()
+    clear = reference.typical()
+    clear = clear[np.argsort(reference.snr[clear])[len(clear) * 2 // 3 :]]
+    distance = np.linalg.norm(reference.mu[clear] - np.median(reference.mu[clear], axis=0), axis=1)
+    typical = clear[np.argmin(distance)]
+    rows = -(-network.latent // 4)
+    figure, axes = plt.subplots(
+        rows, 4, figsize=(12, 2.2 * rows), sharex=True, squeeze=False, layout="constrained"
+    )
+    for ax, row in zip(axes.flat, meaning, strict=False):
+        for shift, color in zip((-1.5, 0, 1.5), (NETWORK, "0.4", FIT), strict=True):
+            z = reference.mu[typical].astype(float)
+            z[row["dimension"]] += shift * reference.mu[:, row["dimension"]].std()
+            if network.kind == "multiview":
+                x, y = CLOSE_GRID, network.close_reconstruction(z)
+            else:
+                x = (np.arange(network.bins) + 0.5) / network.bins - 0.5
+                y = ppm(
+                    network.reconstruct(
+                        z, reference.period[typical], None, reference.scale[typical]
+                    )
+                )
+                ax.set_xlim(-0.1, 0.1)
+            ax.plot(x, y, color=color, lw=1, label=f"{shift:+g} sigma")
+        follows = row["follows"]
+        ax.set_title(
+            f"z{row['dimension']}: {follows.replace('_', ' ')} {row[follows]:+.2f}",
+            fontsize="medium",
+        )
+    axes.flat[0].legend(**LEGEND)
+    multiview = network.kind == "multiview"
+    figure.supxlabel("Durations from mid-transit" if multiview else "Phase")
+    figure.supylabel("Flux over depth" if multiview else "Flux − 1 (ppm)")
+    return figure
