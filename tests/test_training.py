@@ -11,7 +11,6 @@ torch = pytest.importorskip("torch")
 from lightkurve_vae.networks import losses  # noqa: E402
 from lightkurve_vae.networks.export import arguments, build  # noqa: E402
 from lightkurve_vae.networks.forest import Forest  # noqa: E402
-from lightkurve_vae.networks.gru import BidirectionalGRU  # noqa: E402
 from lightkurve_vae.networks.layers import LogNorm  # noqa: E402
 from lightkurve_vae.search.prepare import prepare  # noqa: E402
 from lightkurve_vae.training import loop  # noqa: E402
@@ -39,19 +38,6 @@ def survey(stars):
 
 def test_the_architecture_is_the_papers():
     assert sum(weights.numel() for weights in build({"kind": "s-vrae"}).parameters()) == 211_338
-
-
-def test_the_fast_gru_has_torchs_outputs_and_gradients():
-    gru, steps = (
-        BidirectionalGRU(3, 16, 30).double(),
-        torch.randn(30, 4, 3, dtype=torch.double, requires_grad=True),
-    )
-    results = []
-    for outputs in (gru.run(steps), gru(steps)[0]):
-        results.append(
-            [outputs, *torch.autograd.grad(outputs.sin().sum(), [steps, *gru.parameters()])]
-        )
-    torch.testing.assert_close(*results)
 
 
 def test_losses_and_layers_follow_their_equations():

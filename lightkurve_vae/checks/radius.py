@@ -1,0 +1,52 @@
+"""Whether the companion is small enough to be a planet."""
+
+import numpy as np
+
+from ..inputs.star import Star
+from ..transit.planet import Planet
+from ..transit.result import TransitFit
+from .check import Check
+from .density import check_density
+
+# In Earth radii. The most inflated planets reach 2.1 times Jupiter's.
+LARGEST_PLANET = 24.0
+_SIGMAS = 2.0
+
+
+def check_radius(fit: TransitFit, star: Star, planet: Planet) -> Check:
+    """Its value is the least radius that the data allow, in Earth radii."""
+
+    def untested(why: str) -> Check:
+        return Check(name="radius", passed=None, threshold=LARGEST_PLANET, message=why)
+
+    if star.solar_radii is None:
+        return untested("The planet's size was not tested: the star's radius is not known.")
+    if planet.radius is None:
+        return untested("The planet's size was not tested: the transit could not be fitted.")
+    radius = float(planet.radius.value)
+    # A grazing fit leaves the size open, but no smaller body could hide this much of the star.
+    covering = np.sqrt(max(fit.depth - _SIGMAS * fit.depth_err, 0))
+    grazing = fit.impact + fit.radius_ratio > 1
+    least_ratio = covering if grazing else fit.radius_ratio - _SIGMAS * fit.radius_ratio_err
+    least = radius * max(least_ratio, 0) / fit.radius_ratio
+    least *= np.exp(-_SIGMAS * star.solar_radii.share)
+    size = f"at least {least:.3g}" if grazing else f"{radius:.3g}"
+    if least <= LARGEST_PLANET:
+        message = f"The companion measures {size} Earth radii, which a planet may."
+    elif check_density(fit, star, planet).failed:
+        return untested(
+            f"The planet's size was not tested: it would be {size} Earth radii, but the transit "
+            "does not fit this star."
+        )
+    else:
+        message = (
+            f"The companion measures {size} Earth radii, and no planet is larger than about "
+            f"{LARGEST_PLANET:g}."
+        )
+    return Check(
+        name="radius",
+        passed=bool(least <= LARGEST_PLANET),
+        value=float(least),
+        threshold=LARGEST_PLANET,
+        message=message,
+    )

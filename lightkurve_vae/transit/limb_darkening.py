@@ -1,0 +1,29 @@
+"""How much darker a star's limb is than its centre, by its temperature."""
+
+from typing import Any
+
+import numpy as np
+
+from ..inputs.star import Star
+from .model import SUN_LIKE_LIMB_DARKENING
+
+# Rounded quadratic coefficients of dwarfs of solar composition. Model atmospheres disagree by
+# about 0.1, so these only centre the fit's prior.
+_TEFF = (3000, 3500, 4000, 4500, 5000, 5500, 6000, 7000, 10_000, 20_000)
+_KEPLER_BAND = (
+    (0.38, 0.38, 0.52, 0.63, 0.56, 0.46, 0.37, 0.29, 0.24, 0.14),
+    (0.40, 0.37, 0.23, 0.11, 0.16, 0.23, 0.28, 0.32, 0.30, 0.25),
+)
+_TESS_BAND = (
+    (0.22, 0.20, 0.39, 0.47, 0.43, 0.36, 0.29, 0.21, 0.17, 0.10),
+    (0.44, 0.42, 0.28, 0.18, 0.20, 0.24, 0.28, 0.31, 0.25, 0.21),
+)
+
+
+def limb_darkening(star: Star, mission: Any = None) -> tuple[float, float]:
+    """The two quadratic coefficients, in TESS's redder band or else in Kepler's."""
+    if star.kelvin is None:
+        return SUN_LIKE_LIMB_DARKENING
+    band = _TESS_BAND if str(mission).upper() == "TESS" else _KEPLER_BAND
+    linear, quadratic = (float(np.interp(star.kelvin.value, _TEFF, row)) for row in band)
+    return linear, quadratic
