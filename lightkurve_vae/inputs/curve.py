@@ -1,5 +1,7 @@
 """Light curves, collections, time series and folds become one sorted, finite `Curve`."""
 
+import re
+from collections import ChainMap, defaultdict
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,15 +11,28 @@ from astropy.time import Time
 from lightkurve import FoldedLightCurve, LightCurveCollection
 
 from ..numerics.arrays import Bools, Floats, Ints, median, subsample
+from .bad_points import sentinels, spikes, stray_times, unrepeated
 from .centroid import read_centroid
 from .flux import relative_flux
 from .folded import unfold
+from .products import rows_to_use
+from .quality import FLAGGED_ROWS, flagged
 from .quantities import short_days, unmasked
-from .time_system import TimeSystem, common_time_system
+from .time_system import TimeSystem, common_time_system, mission_of
 from .warnings import Warnings
 
 MAX_POINTS = 50_000_000
 MIN_POINTS = 20
+# One period of data with detrend=None is how the manual says to pass a ready-made fold. Its
+# span falls short of the period by a bin or two.
+_WHOLE_PERIOD = 0.97
+_LARGEST_MISSION_ID = 10**11
+_LEFT_OUT = {
+    "quality": "flagged by the quality column",
+    "sentinels": "a flux that stands for a missing value, or that no star could have",
+    "stray times": "a time far from all others",
+    "spikes": "a lone low point that does not repeat",
+}
 _KEPT_META = (
     *("TARGETID", "LABEL", "OBJECT", "MISSION", "RA", "DEC", "AUTHOR", "FLUX_ORIGIN"),
     *("RADIUS", "LOGG", "TEFF", "CROWDSAP", "KEPMAG", "TESSMAG"),
@@ -43,6 +58,8 @@ class Curve:
     centroid : ndarray or None
         The column and row of the star's light in pixels, less the pointing: one pair per point,
         NaN where it is missing.
+    left_out : dict
+        How many bad rows were dropped, by reason.
     """
 
     time: Floats
@@ -58,6 +75,7 @@ class Curve:
     is_fold: bool = False
     centroid: Floats | None = None
     warnings: Warnings = field(default_factory=dict)
+    left_out: dict[str, int] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -72,13 +90,52 @@ class Curve:
     def span(self) -> float:
         return float(self.time[-1] - self.time[0])
 
+    def spans_one(self, period: float) -> bool:
+        return _WHOLE_PERIOD < self.span / period < 1
+
     def select(self, keep: Bools | Ints) -> "Curve":
         centroid = None if self.centroid is None else self.centroid[keep]
         return replace(self, time=self.time[keep], flux=self.flux[keep], centroid=centroid)
 
+    def without(self, rows: Bools | Ints, reason: str | None = None) -> "Curve":
+        """Without some rows. With a ``reason``, a key of ``_LEFT_OUT``, a warning counts them."""
+        keep = np.ones(len(self.time), bool)
+        keep[rows] = False
+        if not (count := len(keep) - int(np.count_nonzero(keep))):
+            return self
+        return self.select(keep).noting(reason, count) if reason else self.select(keep)
 
-def read_curve(data: Any, *, flux_unit: Any = None, exposure_time: Any = None) -> Curve:
-    """Clean whatever a user passed as a light curve. The caller's object is left as it is."""
+    def noting(self, reason: str, count: int) -> "Curve":
+        """With a warning that so many more rows were left out."""
+        count += self.left_out.get(reason, 0)
+        if not count:
+            return self
+        rows = "1 row was" if count == 1 else f"{count:,} rows were"
+        return replace(
+            self,
+            left_out=self.left_out | {reason: count},
+            warnings=self.warnings | {reason: f"{rows} left out: {_LEFT_OUT[reason]}."},
+        )
+
+    def without_spikes(self, period: float | None = None) -> "Curve":
+        """Without lone high points, and lone low ones that do not repeat (at this ``period``)."""
+        if self.is_fold:
+            return self
+        rows, depth = spikes(self.flux)
+        if len(self.time) - len(rows) < MIN_POINTS:
+            return self
+        low = unrepeated(self.time, self.flux, rows[depth > 0], depth[depth > 0], period)
+        # Cosmic rays are in every light curve, and no news.
+        return self.without(np.append(low, rows[depth < 0])).noting("spikes", len(low))
+
+
+def read_curve(
+    data: Any, *, flux_unit: Any = None, exposure_time: Any = None, fold_period: float | None = None
+) -> Curve:
+    """Clean whatever a user passed as a light curve. The caller's object is left as it is.
+
+    Data that span one ``fold_period`` are a ready-made fold.
+    """
     members = list(data) if isinstance(data, LightCurveCollection) else [data]
     for member in members:
         if not isinstance(member, Table):
@@ -92,8 +149,11 @@ def read_curve(data: Any, *, flux_unit: Any = None, exposure_time: Any = None) -
         raise ValueError("The light curve is empty.")
     parts = [part for member in members if len(member) and (part := _read(member, flux_unit))]
     if not parts:
-        raise ValueError(f"All {rows:,} points are NaN, infinite or masked, in time or in flux.")
-    curve = _in_order(parts[0] if len(parts) == 1 else _join(parts))
+        raise ValueError(
+            f"All {rows:,} points are NaN, infinite or masked, in time or in flux, or are "
+            "flagged by the quality column."
+        )
+    curve = parts[0] if len(parts) == 1 else _in_order(_join(parts))
     if len(curve.time) < MIN_POINTS:
         raise ValueError(
             f"The light curve has too few usable points: {len(curve.time)}, "
@@ -101,12 +161,41 @@ def read_curve(data: Any, *, flux_unit: Any = None, exposure_time: Any = None) -
         )
     if curve.flux.min() == curve.flux.max():
         raise ValueError("The flux is constant, so there is no signal to measure.")
+    if fold_period and curve.spans_one(fold_period):
+        curve = replace(curve, is_fold=True)
+    # Binning and stitching leave an old TIMEDEL in the header, and TGLC's is wrong.
+    if curve.exposure and not curve.is_fold and abs(curve.exposure / curve.cadence - 1) > 0.05:
+        curve = replace(curve, exposure=None)
     if exposure_time is not None:
         curve = replace(curve, given_exposure=short_days(exposure_time, "exposure_time"))
-    return curve
+    return curve.without_spikes()
 
 
 def _read(table: Table, flux_unit: Any) -> Curve | None:
+    curve = _columns(table)
+    # lightkurve's readers have applied the mask that the user chose.
+    flags = table.columns.get("quality") if "QUALITY_BITMASK" not in table.meta else None
+    if flags is not None and flags.dtype.kind in "iub" and "time_bin_size" not in table.colnames:
+        curve = curve.without(flagged(flags, curve.time, table.meta), "quality")
+    curve = curve.noting("quality", table.meta.get(FLAGGED_ROWS, 0))
+    curve = curve.without(~(np.isfinite(curve.time) & np.isfinite(curve.flux)))
+    if len(curve.time) and not curve.is_fold:
+        curve = curve.without(sentinels(curve.flux), "sentinels")
+    if not len(curve.time):
+        return None
+    if np.abs(curve.flux).max() > 1e100:
+        raise ValueError("The light curve holds impossibly large fluxes. Mask them.")
+    with np.errstate(over="ignore"):
+        flux = relative_flux(curve.flux, getattr(table["flux"], "unit", None), flux_unit)
+    curve = _in_order(replace(curve, flux=flux).without(~np.isfinite(flux), "sentinels"))
+    curve = curve.without(stray_times(curve.time), "stray times")
+    if max(-curve.time[0], curve.time[-1]) > 1e7:
+        raise ValueError("The light curve holds impossibly large times. Mask them.")
+    return curve
+
+
+def _columns(table: Table) -> Curve:
+    """Every row as it is, with the flux still in its own unit."""
     for name in ("flux", "time"):
         if name not in table.colnames:
             raise ValueError(f"The table has no '{name}' column. It has: {table.colnames}.")
@@ -118,54 +207,69 @@ def _read(table: Table, flux_unit: Any) -> Curve | None:
         time_system, time = TimeSystem.read(table["time"], meta)
     else:
         time_system, time, folded = unfold(table)
-    flux = unmasked(table["flux"])
-    usable = np.isfinite(time) & np.isfinite(flux)
-    if not usable.any():
-        return None
-    centroid = None if folded.get("is_fold") else read_centroid(table)
-    if not usable.all():
-        time, flux = time[usable], flux[usable]
-        centroid = None if centroid is None else centroid[usable]
-    if np.abs(flux).max() > 1e100 or np.abs(time).max() > 1e7:
-        raise ValueError("The light curve holds impossibly large times or fluxes. Mask them.")
-    with np.errstate(over="ignore"):
-        flux = relative_flux(flux, getattr(table["flux"], "unit", None), flux_unit)
-    # Binning in time leaves the old exposure in the header.
-    rebinned = "time_bin_size" in table.colnames and not folded
     exposure = meta.get("TIMEDEL")
     usable_exposure = isinstance(exposure, float | np.floating) and 0 < exposure <= 1
-    curve = Curve(
+    return Curve(
         time,
-        flux,
+        unmasked(table["flux"]),
         time_system,
         meta={key: meta[key] for key in _KEPT_META if meta.get(key) is not None},
-        exposure=float(exposure) if usable_exposure and not rebinned else None,
-        centroid=centroid,
+        exposure=float(exposure) if usable_exposure else None,
+        centroid=None if folded.get("is_fold") else read_centroid(table),
         **folded,
     )
-    plausible = np.abs(flux) < 1e12
-    return curve if plausible.all() else curve.select(plausible)
 
 
 def _join(parts: list[Curve]) -> Curve:
     if any(part.folded_at for part in parts):
         raise ValueError("A collection must hold light curves, not folds.")
-    names = {(part.meta.get("MISSION"), part.meta.get("TARGETID")) for part in parts}
-    stars = [name for name in names if None not in name]
-    if len(stars) > len({mission for mission, _ in stars}):
-        raise ValueError(
-            f"The collection holds several stars ({', '.join(sorted(str(s) for _, s in stars))}). "
-            "Pass one star's light curves, or use vet_catalog."
-        )
-    exposures = {part.exposure for part in parts}
-    return Curve(
-        np.concatenate([part.time for part in parts]),
-        np.concatenate([part.flux for part in parts]),
-        common_time_system([part.time_system for part in parts]),
-        parts[0].meta,
+    _require_one_star(parts)
+    time_system = common_time_system([part.time_system for part in parts])
+    keep = rows_to_use([part.time for part in parts], [part.flux for part in parts])
+    used = [part.without(~rows) for part, rows in zip(parts, keep, strict=True) if rows.any()]
+    exposures = {part.exposure for part in used}
+    curve = Curve(
+        np.concatenate([part.time for part in used]),
+        np.concatenate([part.flux for part in used]),
+        time_system,
+        dict(ChainMap(*(part.meta for part in used + parts))),
         exposures.pop() if len(exposures) == 1 else None,
-        centroid=_joined_centroids(parts),
+        centroid=_joined_centroids(used),
+        warnings=_product_warnings(parts, keep),
     )
+    for part in used:
+        for reason, count in part.left_out.items():
+            curve = curve.noting(reason, count)
+    return curve
+
+
+def _require_one_star(parts: list[Curve]) -> None:
+    stars = defaultdict(set)
+    for part in parts:
+        # One file says 1234, the next "1234" or "TIC 0001234".
+        number = re.search(r"\d+", str(part.meta.get("TARGETID")))
+        if number and (mission := mission_of(part.meta)):
+            # TGLC and CDIPS may go by a Gaia number, which says nothing about a TIC number.
+            stars[mission, int(number[0]) > _LARGEST_MISSION_ID].add(int(number[0]))
+    for numbers in stars.values():
+        if len(numbers) > 1:
+            raise ValueError(
+                f"The collection holds several stars ({', '.join(map(str, sorted(numbers)))}). "
+                "Pass one star's light curves, or use vet_catalog."
+            )
+
+
+def _product_warnings(parts: list[Curve], keep: list[Bools]) -> Warnings:
+    unused = [
+        f"number {number} ({part.meta.get('AUTHOR', 'unnamed')}, {part.cadence * 1440:.3g} min)"
+        for number, (part, rows) in enumerate(zip(parts, keep, strict=True), 1)
+        if not rows.all()
+    ]
+    sentence = (
+        "Several products cover the same days, and there the one with the least noise is used. "
+        f"Left out: light curve {', '.join(unused)}."
+    )
+    return {"products": sentence} if unused else {}
 
 
 def _joined_centroids(parts: list[Curve]) -> Floats | None:

@@ -16,16 +16,19 @@ _UNIT_WORDS = {
     "e-/s": u.electron / u.s,
 }
 _LARGEST_FRACTIONAL_SCATTER = 0.05
+# In units of the median. Too much sky taken off can push an eclipse below zero, but not this far;
+# and neither flares nor unnormalised quarters reach the upper limit.
+_LOWEST_FLUX, _HIGHEST_FLUX = -1.0, 1e6
 
 
 def relative_flux(flux: Floats, unit: Any, stated_unit: Any = None) -> Floats:
-    """Finite values over their median. Zeros that stand in for missing data become NaN."""
+    """Finite values over their median. Those that no star could give become NaN."""
     if stated_unit is not None:
         unit = parse_unit(stated_unit)
     bare = stated_unit is None and (unit is None or unit == u.dimensionless_unscaled)
     if isinstance(unit, u.MagUnit) or (not bare and unit.is_equivalent(u.mag)):
         to_mag = 1.0 if isinstance(unit, u.MagUnit) else unit.to(u.mag)
-        return 10 ** (-0.4 * np.clip((flux - median(flux)) * to_mag, -100, 100))
+        return _possible(10 ** (-0.4 * np.clip((flux - median(flux)) * to_mag, -100, 100)), 0.0)
 
     if flux.min() == 0 and _has_zero_filler(flux):
         flux = np.where(flux == 0, np.nan, flux)
@@ -34,7 +37,8 @@ def relative_flux(flux: Floats, unit: Any, stated_unit: Any = None) -> Floats:
     if bare or unit.is_equivalent(u.dimensionless_unscaled):
         to_fraction = 1.0 if bare else unit.to(u.dimensionless_unscaled)
         if _is_zero_centred(flux, level, spread):
-            if bare and (spread >= _LARGEST_FRACTIONAL_SCATTER or flux.min() < -1.5):
+            too_deep = np.count_nonzero(flux < -1.5) > 1  # one such point is a bad one
+            if bare and (spread >= _LARGEST_FRACTIONAL_SCATTER or too_deep):
                 raise ValueError(
                     f"The flux has no unit and is centred on zero, from {flux.min():.3g} to "
                     f"{flux.max():.3g}: ppm and ppt look alike. Pass flux_unit='ppm', 'ppt', "
@@ -52,7 +56,14 @@ def relative_flux(flux: Floats, unit: Any, stated_unit: Any = None) -> Floats:
         raise ValueError(
             f"The median flux is negative ({level:.3g}). For magnitudes, pass flux_unit='mag'."
         )
-    return flux / level
+    return _possible(flux / level, spread / level)
+
+
+def _possible(flux: Floats, spread: float) -> Floats:
+    lowest = _LOWEST_FLUX - 10 * spread
+    if flux.min() < lowest or flux.max() > _HIGHEST_FLUX:
+        flux[(flux < lowest) | (flux > _HIGHEST_FLUX)] = np.nan
+    return flux
 
 
 def _is_zero_centred(flux: Floats, level: float, spread: float) -> bool:

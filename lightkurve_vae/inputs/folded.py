@@ -35,7 +35,7 @@ def unfold(fold: Table) -> tuple[TimeSystem, Floats, dict[str, Any]]:
     # A fold that was saved without an epoch comes back with an empty one.
     epoch_time = None if isinstance(meta.get("EPOCH_TIME"), str) else meta.get("EPOCH_TIME")
 
-    if "time_original" in fold.colnames and "time_bin_size" not in fold.colnames:
+    if "time_original" in fold.colnames and not _binned_in_phase(fold):
         time_system, time = TimeSystem.read(fold["time_original"], meta)
         epoch = None if epoch_time is None else time_system.days(epoch_time, from_curve=True)
         # Short data leave phases bare too; only a fold that was cut down lacks them all along.
@@ -54,3 +54,10 @@ def unfold(fold: Table) -> tuple[TimeSystem, Floats, dict[str, Any]]:
     shift_days = shift.value * to_days if shift.unit == u.one else as_days(shift, "EPOCH_PHASE")
     fields |= {"bin_width": width, "is_fold": True, "folded_at": (period, float(epoch))}
     return time_system, epoch + wrap(phase - shift_days, period), fields
+
+
+def _binned_in_phase(fold: Table) -> bool:
+    """The bins of a light curve that was binned before it was folded start at real times."""
+    return "time_bin_size" in fold.colnames and not isinstance(
+        fold.columns.get("time_bin_start"), Time
+    )

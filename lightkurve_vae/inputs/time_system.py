@@ -9,7 +9,7 @@ import numpy as np
 from astropy.time import Time
 from astropy.utils import iers
 
-from ..numerics.arrays import Floats
+from ..numerics.arrays import Floats, median, subsample
 from .quantities import as_days, unmasked
 from .warnings import Warnings
 
@@ -25,6 +25,12 @@ _LABEL_THE_TIMES = (
 
 def looks_like_mjd(number: float) -> bool:
     return 40_000 <= number <= 75_000
+
+
+def mission_of(meta: Mapping[str, Any]) -> str | None:
+    """The mission that a header names, as a key of ``MISSION_FORMATS``."""
+    mission = str(meta.get("MISSION") or meta.get("TELESCOP")).strip().lower()
+    return mission if mission in MISSION_FORMATS else None
 
 
 @dataclass(frozen=True)
@@ -54,12 +60,11 @@ class TimeSystem:
         """The system of a time column, and its times in days, with NaN where they are missing."""
         # Time.value is hundreds of times slower than the two halves of the Julian date.
         whole, fraction = unmasked(time.jd1), unmasked(time.jd2)
-        known = np.flatnonzero(np.isfinite(fraction))
-        typical = whole[known[len(known) // 2]] if len(known) else ORIGIN
+        known = subsample(whole[np.isfinite(fraction)], 64)
+        typical = median(known) if len(known) else ORIGIN
         name, zero, error = time.format, ZEROS.get(time.format), 0.0
         if name == "jd" and typical < LEAST_FULL_JD:
-            mission = str(meta.get("MISSION") or meta.get("TELESCOP")).strip().lower()
-            if mission not in MISSION_FORMATS or typical > 20_000:
+            if not (mission := mission_of(meta)) or typical > 20_000:
                 return cls(name, time.scale, 0.0, labelled=False), whole + fraction
             name = MISSION_FORMATS[mission]
             zero, error = ZEROS[name], -ZEROS[name]

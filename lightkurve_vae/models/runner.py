@@ -1,5 +1,6 @@
 """Running the ONNX graphs of a saved network."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -85,6 +86,8 @@ class Network:
         return outputs
 
     def _start(self, graph: str) -> Any:
+        # Unless this is set before its import, onnxruntime reports usage and keeps a device ID.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
 
         options = onnxruntime.SessionOptions()

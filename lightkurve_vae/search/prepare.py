@@ -20,9 +20,6 @@ from ..inputs.warnings import Warnings
 from ..numerics.arrays import wrap
 
 _MOST_CYCLES = 1e8
-# One period of data with detrend=None is how the manual says to pass a ready-made fold. Its
-# span falls short of the period by a bin or two.
-_WHOLE_PERIOD = 0.97
 
 
 def prepare(
@@ -38,13 +35,16 @@ def prepare(
 ) -> Signal:
     """``lc`` may also be a `Curve` that was read before."""
     flat = checked_name(detrend) is None
-    curve = clean_curve(lc, exclude, exposure_time, flux_unit, flat)
     from_curve = is_periodogram(period)
     if given := as_ephemeris(period):
         if epoch_time is not None:
             raise ValueError("Give either an ephemeris or period and epoch_time, not both.")
         period, epoch_time = given.period, given.epoch_time
         duration = given.duration if duration is None else duration
+    if flat and period is not None and not isinstance(lc, Curve):
+        days = positive_days(period, "period")
+        lc = read_curve(lc, flux_unit=flux_unit, exposure_time=exposure_time, fold_period=days)
+    curve = clean_curve(lc, exclude, exposure_time, flux_unit, flat)
     if curve.folded_at:
         return _from_fold(curve, period, epoch_time, duration, flat)
     if epoch_time is not None:
@@ -58,7 +58,7 @@ def prepare(
 
     found = search(curve, flat=flat, progress=progress)
     length = found.duration if duration is None else checked_duration(duration, found.period)
-    return replace(found, duration=length)
+    return replace(found, curve=found.curve.without_spikes(found.period), duration=length)
 
 
 def clean_curve(lc: Any, exclude: Any, exposure_time: Any, flux_unit: Any, flat: bool) -> Curve:
@@ -119,8 +119,9 @@ def _signal(
             f"epoch_time lies {abs(epoch - curve.time[0]):.3g} days from the data, too far to "
             "fold. Check its time format."
         )
-    if flat and _WHOLE_PERIOD < curve.span / period < 1:
+    if flat and curve.spans_one(period):
         curve = replace(curve, is_fold=True)
+    curve = curve.without_spikes(period)
     if duration is None:
         from .duration import estimate_duration
 
