@@ -17,23 +17,28 @@ from ..numerics.arrays import LEAST_NOISE, Bools, Floats, scatter, subsample
 from .bridge import bridged, defies_extrapolation
 from .grid import choose_stretch, lay_out, without_spikes
 from .segments import Segments, levels, split
-from .spots import is_spotted, repeating_part
+from .spots import is_spotted
 
 
 class Detrended(NamedTuple):
     flux: Floats
     # The factor by which the trend's own noise inflates the error of a depth.
     depth_noise: float = 1.0
+    # Whether the trend was led across the transits, and would follow any other dip down.
+    bridged: bool = False
+    # The share of the trend's window that a transit fills, if the trend is a median of it.
+    transit_share: float = 0.0
 
 
+# The window of Kepler's DV-median detrender.
+_MEDIAN_DURATIONS = 5
+# The shares of the data that may be hidden from a trend: by the transit, and with a second dip.
+_MOST_HIDDEN, _MOST_HIDDEN_BY_TWO = 0.95, 0.7
+# Transits at the edge of a gap are dropped only while they are the smaller part of all transits.
+_MOST_AT_EDGES = 0.45
+# Thompson et al. (2015) give the penalized smoother no weight within so many durations.
+_PENALIZED_GUARD = 0.75
 _savitzky_golay = partial(savgol_filter, polyorder=2, mode="nearest")
-
-
-class _Scratch(LightCurve):
-    """A light curve made for one call of ``flatten``, half of whose time would go to copying it."""
-
-    def copy(self, copy_data: bool = True) -> "_Scratch":
-        return self
 
 
 def _divide(flux: Floats, trend: Floats | float) -> Floats:
@@ -42,25 +47,25 @@ def _divide(flux: Floats, trend: Floats | float) -> Floats:
 
 def _hidden(signal: Signal, durations: float, secondary: float | None) -> Bools:
     hidden = signal.near_transit(durations)
-    if hidden.mean() > 0.95:
+    if hidden.mean() > _MOST_HIDDEN:
         raise ValueError(
             "Nearly all of the data are in transit, so there is no baseline to detrend with. "
             "Check the duration, or pass detrend=None."
         )
     if secondary is not None:
         both = hidden | signal.near_transit(durations, secondary)
-        return both if both.mean() < 0.7 else hidden
+        return both if both.mean() < _MOST_HIDDEN_BY_TWO else hidden
     return hidden
 
 
 def lightkurve_flatten(signal: Signal, secondary: float | None = None) -> Detrended:
     """``LightCurve.flatten`` over 3, 6 or 12 durations, with the transits bridged."""
     trend, depth_noise = _bridged_trend(signal, split(signal), secondary, _trend_by_flatten)
-    return Detrended(_divide(signal.curve.flux, trend), depth_noise)
+    return Detrended(_divide(signal.curve.flux, trend), depth_noise, bridged=True)
 
 
 def _trend_by_flatten(flux: Floats, window: int) -> Floats:
-    slots = _Scratch(time=Time(np.arange(len(flux), dtype=float), format="jd"), flux=flux.copy())
+    slots = LightCurve(time=Time(np.arange(len(flux), dtype=float), format="jd"), flux=flux.copy())
     # One call serves all segments: the margins between them are as wide as the window's reach.
     flat = slots.flatten(
         window, polyorder=2, break_tolerance=1.5, niters=1, sigma=1e30, mode="nearest"
@@ -83,7 +88,7 @@ def _bridged_trend(
     inside = np.flatnonzero(hidden)
     at_an_edge = inside[extrapolated[np.rint(grid.position[inside]).astype(np.intp)]]
     # A transit with no baseline on one side is left out, if it is doubtful and others remain.
-    if 0 < len(at_an_edge) < 0.45 * len(inside) and defies_extrapolation(grid, flux):
+    if 0 < len(at_an_edge) < _MOST_AT_EDGES * len(inside) and defies_extrapolation(grid, flux):
         trend[at_an_edge] = np.nan
     return trend, depth_noise
 
@@ -91,12 +96,11 @@ def _bridged_trend(
 def running_median(signal: Signal, secondary: float | None = None) -> Detrended:
     """Kepler's DV-median: a running median over five durations or one period."""
     segments, flux, depth_noise = split(signal), signal.curve.flux, 1.0
-    if is_spotted(signal):
+    if spotted := is_spotted(signal):
         spots, depth_noise = _bridged_trend(signal, segments, secondary, _savitzky_golay)
-        known = spots > 1e-12
-        if known.sum() > 2:
-            flux = _divide(flux, spots / repeating_part(signal, spots, known))
-    return Detrended(_divide(flux, _median_trend(signal, segments, flux)), depth_noise)
+        flux = _divide(flux, spots)
+    flux = _divide(flux, _median_trend(signal, segments, flux))
+    return Detrended(flux, depth_noise, spotted, signal.duration / _median_window(signal))
 
 
 def blind(signal: Signal) -> Floats:
@@ -112,9 +116,13 @@ def blind(signal: Signal) -> Floats:
     return _divide(flux, _median_trend(signal, segments, flux))
 
 
+def _median_window(signal: Signal) -> float:
+    return min(_MEDIAN_DURATIONS * signal.duration, signal.period)
+
+
 def _median_trend(signal: Signal, segments: Segments, flux: Floats) -> Floats:
     steps = np.maximum(np.rint(segments.steps), 1).astype(np.intp)
-    span = min(5 * signal.duration, signal.period)
+    span = _median_window(signal)
     # An odd window returns one of its own points, and the exact zeros spoil later medians.
     halves = np.rint(np.minimum(span / segments.cadence / 2, steps.sum()) + 1e-3).clip(min=2)
     # Cadences that differ by a rounding error share one window.
@@ -135,7 +143,7 @@ def _median_trend(signal: Signal, segments: Segments, flux: Floats) -> Floats:
 def penalized(signal: Signal, secondary: float | None = None) -> Detrended:
     """A robust second-difference smoother (Garcia 2010) that gives the transits no weight."""
     segments = split(signal, gap_in_cadences=10)
-    grid = lay_out(signal, segments, _hidden(signal, 0.75, secondary))
+    grid = lay_out(signal, segments, _hidden(signal, _PENALIZED_GUARD, secondary))
     stretch, depth_noise = choose_stretch(grid)
     stiffness = (0.4 * stretch * grid.flank) ** 4
     bend = stiffness * (grid.segment[2:] == grid.segment[:-2])
@@ -154,7 +162,7 @@ def penalized(signal: Signal, secondary: float | None = None) -> Detrended:
         limit = 6 * max(scatter(subsample(residual[known])), LEAST_NOISE)
         weight = base * np.clip(1 - (residual / limit) ** 2, 0.03, 1) ** 2
     trend_at_points = grid.at_points(1 + trend, segments)
-    return Detrended(_divide(signal.curve.flux, trend_at_points), depth_noise)
+    return Detrended(_divide(signal.curve.flux, trend_at_points), depth_noise, bridged=True)
 
 
 def mena2021(signal: Signal, secondary: float | None = None) -> Detrended:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.special import ndtri
 
 from ..inputs.signal import Signal
 from ..numerics.arrays import Bools, Floats, Ints, on_grid, scatter, subsample
@@ -14,6 +15,9 @@ from .segments import Segments
 CELLS_PER_DURATION = 4
 # Trend windows are 3 durations times one of these.
 STRETCHES = (1, 2, 4)
+# A bridge is judged by this quantile of its errors, since spots spoil it only some of the time.
+_QUANTILE = 0.8
+_QUANTILE_IN_SIGMA = float(ndtri((1 + _QUANTILE) / 2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,7 +164,7 @@ def choose_stretch(grid: TimeGrid) -> tuple[int, float]:
         errors = np.sort(np.abs(errors[np.isfinite(errors)]))
         variance = np.inf
         if len(errors) >= 30:
-            variance = (errors[int(0.8 * len(errors))] / 1.2816) ** 2
+            variance = (errors[int(_QUANTILE * len(errors))] / _QUANTILE_IN_SIGMA) ** 2
             # What exceeds the white noise may add up over the transits instead of averaging out.
             variance += 2 * max(variance - gain * white**2, 0) + 1e-16 * stretch
         trials.append((variance, stretch, float(np.sqrt(gain * inner))))

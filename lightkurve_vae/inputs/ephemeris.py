@@ -1,52 +1,152 @@
 """The period, epoch and duration of a signal, in the forms that users hold them."""
 
-from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeAlias
 
 import astropy.units as u
-from astropy.time import Time
+from astropy.table import QTable
+from astropy.time import Time, TimeDelta
 
+from .prediction import transit_windows
 from .quantities import as_days, positive_days, short_days
 
+# A bare number is in days.
+Days: TypeAlias = float | u.Quantity | TimeDelta
+Epoch: TypeAlias = float | u.Quantity | Time
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, init=False)
 class Ephemeris:
-    """When a signal repeats.
+    """When a signal repeats. Lengths of time may be floats in days, and are stored as Quantities.
 
     Parameters
     ----------
     period : float or Quantity
-        A float is in days. Stored as a Quantity.
     epoch_time : float, Quantity or Time
         The middle of any one transit. A number is a full BJD, or is in the light curve's format.
     duration : float or Quantity, optional
-        From first to last contact. A float is in days. Stored as a Quantity.
+        From first to last contact.
+    period_err, epoch_time_err : float or Quantity, optional
+        Their errors of 1 sigma. None if they are not known.
+    aliases : sequence of float or Quantity
+        The other periods that the data allow, where gaps leave the count of cycles open.
+    single : bool
+        True if only one transit was seen. The period is then the shortest that the data allow.
     """
 
-    period: Any
+    period: u.Quantity
     epoch_time: Any
-    duration: Any = None
-    _: KW_ONLY
-    period_err: Any = None
-    epoch_time_err: Any = None
-    aliases: Any = ()
+    duration: u.Quantity | None
+    period_err: u.Quantity | None
+    epoch_time_err: u.Quantity | None
+    aliases: tuple[u.Quantity, ...]
+    single: bool
 
-    def __post_init__(self) -> None:
-        period = positive_days(self.period, "period")
-        object.__setattr__(self, "period", period * u.day)
-        if self.epoch_time is None:
+    def __init__(
+        self,
+        period: Days,
+        epoch_time: Epoch,
+        duration: Days | None = None,
+        *,
+        period_err: Days | None = None,
+        epoch_time_err: Days | None = None,
+        aliases: Iterable[Days] = (),
+        single: bool = False,
+    ) -> None:
+        days = positive_days(period, "period")
+        if epoch_time is None:
             raise ValueError("epoch_time is missing. Give the middle of any one transit.")
-        if not isinstance(self.epoch_time, Time):
-            as_days(self.epoch_time, "epoch_time")
-        if self.duration is not None:
-            object.__setattr__(self, "duration", checked_duration(self.duration, period) * u.day)
+        if not isinstance(epoch_time, Time):
+            as_days(epoch_time, "epoch_time")
+        vars(self).update(
+            period=days * u.day,
+            epoch_time=epoch_time,
+            duration=None if duration is None else checked_duration(duration, days) * u.day,
+            period_err=_checked_error(period_err, "period_err"),
+            epoch_time_err=_checked_error(epoch_time_err, "epoch_time_err"),
+            aliases=tuple(positive_days(alias, "An alias") * u.day for alias in aliases),
+            single=single,
+        )
+
+    def predict(self, start: Epoch | str, stop: Epoch | str, *, aliases: bool = False) -> QTable:
+        """The transits whose middles fall between two times, for planning follow-up.
+
+        Parameters
+        ----------
+        start, stop : Time, str or float
+            A string is a UTC date such as "2027-03-01". A number is a full BJD, or is in the
+            epoch's own format.
+        aliases : bool
+            Whether to list the transits of the `aliases` too.
+
+        Returns
+        -------
+        astropy.table.QTable
+            One row per transit: its ``number`` from the epoch, the ``period``, the mid-transit
+            ``time`` and ``time_err``, ``ingress`` and ``egress``, and a window from ``start`` to
+            ``stop`` that adds 3 sigma to each side. Times are barycentric, in the epoch's format.
+            ``time_err`` is NaN if the ephemeris has no errors.
+        """
+        if self.single:
+            raise ValueError(
+                "Only one transit was seen, so the period is a lower limit and predicts nothing. "
+                "To try a period, make an Ephemeris with it and this epoch_time."
+            )
+        errors = [
+            None if error is None else float(error.value)
+            for error in (self.epoch_time_err, self.period_err)
+        ]
+        periods = [float(p.value) for p in (self.period, *(self.aliases if aliases else ()))]
+        duration = 0.0 if self.duration is None else float(self.duration.value)
+        table = transit_windows(self.epoch_time, periods, duration, errors, start, stop)
+        table.meta["aliases"] = self.aliases
+        return table
 
     def __repr__(self) -> str:
         epoch = self.epoch_time
         when = f"{epoch.value} {epoch.format}" if isinstance(epoch, Time) else epoch
         length = None if self.duration is None else f"{self.duration.to_value(u.hour):.3g} h"
-        return f"Ephemeris(period={self.period.value:.8g} d, epoch_time={when}, duration={length})"
+        period, epoch_err = f"{self.period.value:.8g}", ""
+        if self.period_err is not None:
+            period += f" ± {self.period_err.value:.2g}"
+        if self.epoch_time_err is not None:
+            epoch_err = f" ± {self.epoch_time_err.value:.2g} d"
+        aliases = f", {len(self.aliases)} aliases" if self.aliases else ""
+        return (
+            f"Ephemeris(period{'>=' if self.single else '='}{period} d, "
+            f"epoch_time={when}{epoch_err}, duration={length}{aliases})"
+        )
+
+
+class HasEphemeris(Protocol):
+    """A result of this package, or a simulated light curve."""
+
+    @property
+    def ephemeris(self) -> Ephemeris: ...
+
+
+class Periodogram(Protocol):
+    """lightkurve's BLS periodogram."""
+
+    @property
+    def transit_time_at_max_power(self) -> Time: ...
+
+
+# What ``period=`` and ``exclude=`` take.
+PeriodOrEphemeris: TypeAlias = Days | Ephemeris | HasEphemeris | Periodogram
+_OtherSignal: TypeAlias = (
+    Ephemeris | HasEphemeris | Periodogram | Mapping[str, Epoch | Days] | Sequence[Epoch | Days]
+)
+OtherSignals: TypeAlias = _OtherSignal | Iterable[_OtherSignal]
+
+
+def _checked_error(error: Days | None, name: str) -> u.Quantity | None:
+    if error is None:
+        return None
+    if (days := as_days(error, name)) < 0:
+        raise ValueError(f"{name} cannot be negative, as {days:g} days is.")
+    return days * u.day
 
 
 def checked_duration(duration: Any, period: float) -> float:

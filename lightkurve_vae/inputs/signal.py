@@ -1,6 +1,6 @@
 """A clean curve and an ephemeris in floats: all that the arithmetic sees."""
 
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 
 import astropy.units as u
@@ -27,6 +27,8 @@ class Signal:
         The other periods that the data allow.
     single : bool
         True for a lone event. Its period is then the shortest that the data allow.
+    alignment : (ndarray, ndarray) or None
+        The numbers of transits and how late each came, if the fold is to follow their timing.
     false_alarm_probability : float or None
         That noise alone would give as strong a peak. None unless a search found the signal.
     """
@@ -41,12 +43,16 @@ class Signal:
     epoch_err: float | None = None
     aliases: tuple[float, ...] = ()
     single: bool = False
+    alignment: tuple[Ints, Floats] | None = None
     false_alarm_probability: float | None = None
 
     @cached_property
     def phase(self) -> Floats:
         """Days from the nearest mid-transit, in the order of time."""
-        return wrap(self.curve.time - (self.epoch - _TIE_BREAK), self.period)
+        time = self.curve.time
+        if self.alignment is not None:
+            time = time - self.timing_offset(self.cycle(time))
+        return wrap(time - (self.epoch - _TIE_BREAK), self.period)
 
     @cached_property
     def phase_order(self) -> Ints:
@@ -74,11 +80,37 @@ class Signal:
             period_err=self.period_err,
             epoch_time_err=self.epoch_err,
             aliases=self.aliases,
+            single=self.single,
         )
 
     def cycle(self, time: Floats) -> Ints:
         """The number of the nearest transit, counted from the epoch."""
         return np.rint((time - self.epoch) / self.period).astype(np.intp)
+
+    def number_events(self, index: Ints) -> tuple[Ints, Ints]:
+        """The cycles that these points belong to, in order, and each point's place among them."""
+        cycle = self.cycle(self.curve.time[index])
+        first = cycle.min()
+        if cycle.max() - first > len(self.curve.time):
+            return np.unique(cycle, return_inverse=True)
+        # Counting is several times faster than the sort in np.unique.
+        seen = np.bincount(cycle - first) > 0
+        return first + np.flatnonzero(seen), (np.cumsum(seen) - 1)[cycle - first]
+
+    def moved(self, offset: float, per_cycle: float) -> "Signal":
+        """The signal whose transit number n comes ``offset + n * per_cycle`` days later."""
+        return replace(self, epoch=self.epoch + offset, period=self.period + per_cycle)
+
+    def transit_times(self) -> Floats:
+        """The middle of every transit that is the nearest one to some point."""
+        first, last = self.cycle(self.curve.time[[0, -1]])
+        few = last - first < len(self.curve.time)
+        cycles = np.arange(first, last + 1) if few else np.unique(self.cycle(self.curve.time))
+        return self.epoch + self.period * cycles + self.timing_offset(cycles)
+
+    def timing_offset(self, cycles: Ints) -> Floats | float:
+        """How late each numbered transit is taken to be. Zero unless they were aligned."""
+        return 0.0 if self.alignment is None else np.interp(cycles, *self.alignment)
 
     def near_transit(self, durations: float = GUARD, centre: float = 0.0) -> Bools:
         """The points whose cadence reaches within so many durations of the phase ``centre``."""

@@ -10,7 +10,6 @@ from ..result import Result
 from ..views.fold import Fold
 from ..views.warnings import range_warnings, view_warnings
 from .map import LPPMap, place
-from .trough import is_trough
 from .view import LPPView, lpp_view
 
 if TYPE_CHECKING:
@@ -62,11 +61,7 @@ class TransitLikeness(Result):
         if fold.dips.present and not view.has_dip:
             warnings["lpp view"] = "No dip at this epoch in the binned view."
         passes = fold.dips.present and view.has_dip and lpp <= threshold
-        if passes and is_trough(fold):
-            passes = False
-            warnings["sinusoid"] = (
-                "The dip is the trough of a smooth wave, or the duration is far too short."
-            )
+        passes = passes and not (fold.wave and fold.wave.explains_dip)
         return cls(
             signal.ephemeris,
             warnings,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from scipy.spatial.distance import cdist
 from ..detrend.detrenders import checked_name
 from ..models.archive import Archive, cached, locate, raise_as_damaged
 from ..numerics.arrays import Bools, Floats
+from ..numerics.neighbours import mean_neighbour_distance
 from ..views.fold import Fold, fold
 from ..views.warnings import scale_ranges, scales
 from .recipe import NASA_DR24, LPPRecipe
@@ -141,13 +142,13 @@ class LPPMap:
 
     def calibrated(self) -> "LPPMap":
         """A copy whose threshold follows from its own reference."""
-        scores = self._scores(self.reference, skip=0 if self.recipe.count_self else 1)
+        scores = self._scores(self.reference, among_them=not self.recipe.count_self)
         threshold = np.median(scores) + self.recipe.sigmas * scores.std(ddof=1)
         return replace(self, reference_scores=scores, threshold=float(threshold))
 
     def score(self, views: Floats) -> Floats:
         """The metric of each row of binned views."""
-        return self._scores((views - self.mean) @ self.components.T, skip=0)
+        return self._scores((views - self.mean) @ self.components.T)
 
     def threshold_for(self, detrend: str | None) -> float:
         """The threshold that goes with a detrender."""
@@ -162,21 +163,14 @@ class LPPMap:
         usual = np.sort(self.reference_scores[peers])[len(peers) * _PEER_PERCENTILE // 100]
         return float(score / max(usual, 1e-300))
 
-    def _scores(self, points: Floats, skip: int) -> Floats:
-        scores = self._mean_distance(points, self.reference, skip)
+    def _scores(self, points: Floats, among_them: bool = False) -> Floats:
+        distance = partial(
+            mean_neighbour_distance, points, count=self.recipe.k, order=self.recipe.minkowski
+        )
+        scores = distance(self.reference, among_them=among_them)
         if self.recipe.contrast:
-            scores /= self._mean_distance(points, self.junk, 0) ** self.recipe.contrast
+            scores /= distance(self.junk) ** self.recipe.contrast
         return scores
-
-    def _mean_distance(self, points: Floats, others: Floats, skip: int) -> Floats:
-        count, means = self.recipe.k + skip, []
-        for start in range(0, len(points), 256):
-            distance = cdist(
-                points[start : start + 256], others, "minkowski", p=self.recipe.minkowski
-            )
-            # A point's distance to itself is zero, so it drops out of the sum.
-            means.append(np.partition(distance, count - 1)[:, :count].sum(1) / self.recipe.k)
-        return np.concatenate(means)
 
     @cached_property
     def _archive(self) -> Archive:

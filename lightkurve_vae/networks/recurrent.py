@@ -31,7 +31,7 @@ class RecurrentEncoder(nn.Module):
 
     def forward(self, flux: Tensor, period: Tensor) -> Tensor:
         steps = (flux / flux_std(flux)[:, None]).T[..., None]
-        states = self.gru.run(with_time(steps, period) if self.time_channel else steps)
+        states, _ = self.gru(with_time(steps, period) if self.time_channel else steps)
         return torch.cat([states[-1, :, :WIDTH], states[0, :, WIDTH:]], dim=1)
 
 
@@ -110,7 +110,7 @@ class RecurrentAutoencoder(nn.Module):
     def decode(self, z: Tensor, period: Tensor) -> tuple[Tensor, Tensor]:
         """The view in units of its standard deviation, and that deviation (1 unless S-VRAE_t)."""
         steps = z.expand(self.bins, -1, -1)
-        states = self.decoder.run(with_time(steps, period) if self.time_channel else steps)
+        states, _ = self.decoder(with_time(steps, period) if self.time_channel else steps)
         shape = self.to_flux(states)[..., 0].T
         if not self.rescaling:
             return shape, torch.ones_like(z[:, 0])

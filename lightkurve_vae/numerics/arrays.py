@@ -10,6 +10,8 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
 MAD_TO_SIGMA = 1.4826
+# A median is this much noisier than a mean.
+MEDIAN_NOISE = float(np.sqrt(np.pi / 2))
 # Stands in for the noise of noise-free data, so that significances stay finite.
 LEAST_NOISE = 1e-9
 

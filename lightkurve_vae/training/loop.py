@@ -12,11 +12,15 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
+from torch.optim.lr_scheduler import ConstantLR, LRScheduler, OneCycleLR
 from tqdm import tqdm
 
 from ..models.archive import raise_as_damaged
 from ..networks.tensors import Batch, seeded
 from ..output.atomic import replacing
+
+# The share of a cycle in which the rate rises: enough to keep the first steps from diverging.
+_WARM_UP = 0.1
 
 
 @dataclass(frozen=True)
@@ -29,12 +33,6 @@ class Schedule:
     one_cycle: bool = True
     clip: float | None = 1.0
     weight_decay: float = 0.0
-
-    def rate_at(self, progress: float) -> float:
-        if not self.one_cycle:
-            return self.rate
-        rising = 0.04 + 0.96 * progress / 0.1
-        return self.rate * min(rising, (1 + math.cos(math.pi * max(progress - 0.1, 0) / 0.9)) / 2)
 
 
 def fit(
@@ -58,11 +56,13 @@ def fit(
     module.to(device)
     training, validation = ({k: v.to(device) for k, v in d.items()} for d in (training, validation))
     optimiser = torch.optim.AdamW(
-        module.parameters(), weight_decay=schedule.weight_decay, fused=True
+        module.parameters(), schedule.rate, weight_decay=schedule.weight_decay, fused=True
     )
     history = (
         _resume(checkpoint, run, module, optimiser) if checkpoint and checkpoint.exists() else []
     )
+    steps = math.ceil(_rows(training) / schedule.batch_size)
+    scheduler = _scheduler(optimiser, schedule, steps, len(history))
     best = None
     epochs = range(len(history), schedule.epochs)
     bar = tqdm(
@@ -71,7 +71,7 @@ def fit(
     for epoch in bar:
         # Each epoch has its own seed, so a resumed run is the same as an unbroken one.
         with seeded(seed * 100_003 + epoch):
-            loss = _train_epoch(module, optimiser, training, schedule, epoch)
+            loss = _train_epoch(module, scheduler, training, schedule, epoch)
         if not math.isfinite(loss):
             raise ValueError(f"Training diverged in epoch {epoch + 1}. Try a lower rate.")
         module.eval()
@@ -104,22 +104,35 @@ def _rows(data: Batch) -> int:
     return len(next(iter(data.values())))
 
 
+def _scheduler(
+    optimiser: torch.optim.Optimizer, schedule: Schedule, steps: int, epochs_done: int
+) -> LRScheduler:
+    """At the place that an unbroken run of ``steps`` per epoch would have reached."""
+    if not schedule.one_cycle:
+        return ConstantLR(optimiser, factor=1.0)
+    # Torch needs both phases of the cycle to have some length, however short the run.
+    total = max(schedule.epochs * steps, round(2 / _WARM_UP))
+    options: dict[str, Any] = {"pct_start": _WARM_UP, "cycle_momentum": False}
+    OneCycleLR(optimiser, schedule.rate, total, **options)  # writes the rates that resuming reads
+    return OneCycleLR(
+        optimiser, schedule.rate, total, last_epoch=epochs_done * steps - 1, **options
+    )
+
+
 def _train_epoch(
-    module: Any, optimiser: torch.optim.Optimizer, data: Batch, schedule: Schedule, epoch: int
+    module: Any, scheduler: LRScheduler, data: Batch, schedule: Schedule, epoch: int
 ) -> float:
     module.train()
     batches = torch.randperm(_rows(data)).tensor_split(math.ceil(_rows(data) / schedule.batch_size))
-    total = 0.0
-    for step, rows in enumerate(batches):
-        optimiser.param_groups[0]["lr"] = schedule.rate_at(
-            (epoch + step / len(batches)) / schedule.epochs
-        )
+    optimiser, total = scheduler.optimizer, 0.0
+    for rows in batches:
         optimiser.zero_grad()
         loss = module.loss(**{name: value[rows] for name, value in data.items()})
         loss.backward()
         if schedule.clip:
             nn.utils.clip_grad_norm_(module.parameters(), schedule.clip)
         optimiser.step()
+        scheduler.step()
         total += loss.item()
     return total / len(batches)
 

@@ -1,21 +1,52 @@
 """How deep and how significant the dips of a fold are: the transit, odd and even, and others."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri
 
+from ..detrend.detrenders import Detrended
 from ..inputs.signal import Signal
 from ..numerics.arrays import Floats, Ints, median, scatter, subsample, white_noise, wrap
 
+# Points further above the baseline than this are flares, and are drawn in.
+FLARE_SIGMA = 4.0
+ODD_EVEN_SIGMA = 3.5
 _LEAST_DIP_SIGMA = 3.0
+# With a large duty cycle the star's own phase curve would pass for noise and hide a deep dip.
+_MOST_RED_NOISE = 3.0
+# Odd and even depths are taken over this share of the duration, where the transit is flat.
+_CORE = 0.7
+# They must also differ by a share of the depth. With few transits it is larger, because where the
+# cadences happen to fall then moves a depth by several percent.
+_ODD_EVEN_SHARE, _ODD_EVEN_SHARE_OF_FEW, _FEW_EVENTS = 0.03, 0.15, 5
+# At phase 0.5 there is one trial. Elsewhere a dip must top the highest of many by a margin.
+_SECONDARY_SIGMA, _MARGIN_OVER_TRIALS = 4.0, 2.0
 
 
-@dataclass(frozen=True)
+class _OddEven(NamedTuple):
+    odd: float
+    even: float
+    sigma: float | None = None
+    differ: bool = False
+
+
+class _OtherDip(NamedTuple):
+    phase: float
+    depth: float = 0.0
+    sigma: float = 0.0
+    present: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
 class Dips:
     """Depths are fractions of the flux, averaged over one duration.
 
     Attributes
     ----------
+    level : float
+        The detrended flux outside the transit.
     noise, red_noise : float
         The white noise of one point, and that which would explain the scatter over a duration.
     snr : float
@@ -30,6 +61,7 @@ class Dips:
         Days from mid-transit to the strongest other dip.
     """
 
+    level: float
     noise: float
     red_noise: float
     depth: float
@@ -47,8 +79,9 @@ class Dips:
     second_present: bool
 
 
-def measure(signal: Signal, flux: Floats, order: Ints, depth_noise: float) -> Dips:
-    """``flux`` is detrended and in time order. ``order`` sorts its finite points by phase."""
+def measure(signal: Signal, detrended: Detrended, order: Ints) -> Dips:
+    """``order`` sorts the finite points of the detrended flux by phase."""
+    flux, depth_noise = detrended.flux, detrended.depth_noise
     phase, time = signal.phase[order], signal.curve.time
     reach = max(signal.duration, 1.01 * signal.cadence) / 2
     start, stop = np.searchsorted(phase, [-reach, reach])
@@ -64,27 +97,49 @@ def measure(signal: Signal, flux: Floats, order: Ints, depth_noise: float) -> Di
     level, noise = median(subsample(quiet)), white_noise(quiet)
     spread = max(scatter(subsample(quiet)), noise)
     # Flares must not cancel a dip. Dips themselves are never clipped.
-    dimming = level - np.minimum(flux, level + 4 * spread)
+    dimming = level - np.minimum(flux, level + FLARE_SIGMA * spread)
     red = max(noise, _scatter_of_sums(time[outside], dimming[outside], 2 * reach))
 
     dimming = dimming[order]
     inside = dimming[start:stop]
     depth, root = float(inside.mean()), np.sqrt(len(inside))
     event = signal.cycle(time[order[start:stop]])
-    core = np.abs(phase[start:stop]) < max(0.7 * reach, signal.cadence / 2)
-    # With a large duty cycle the star's own phase curve would pass for noise and hide a deep dip.
-    present = depth * root > _LEAST_DIP_SIGMA * depth_noise * min(red, 3 * noise)
+    core = np.abs(phase[start:stop]) < max(_CORE * reach, signal.cadence / 2)
+    odd_even = _odd_and_even(inside[core], event[core] - event.min(), red * depth_noise)
+    lift = _lift(signal, detrended.transit_share, depth, noise)
+    other = _second_dip(phase, dimming - lift, signal.period, 2 * reach, red)
+    least = _LEAST_DIP_SIGMA * depth_noise * min(red, _MOST_RED_NOISE * noise)
     return Dips(
-        noise,
-        red,
-        depth,
-        float(depth * root / red),
-        bool(present),
-        len(np.unique(event)),
-        int(event.min()),
-        *_odd_and_even(inside[core], event[core] - event.min(), red * depth_noise),
-        *_second_dip(phase, dimming, signal.period, 2 * reach, red),
+        level=level,
+        noise=noise,
+        red_noise=red,
+        depth=depth,
+        snr=float(depth * root / red),
+        present=bool(depth * root > least),
+        events=len(np.unique(event)),
+        first_event=int(event.min()),
+        odd_depth=odd_even.odd,
+        even_depth=odd_even.even,
+        odd_even_sigma=odd_even.sigma,
+        odd_even_differ=odd_even.differ,
+        second_phase=other.phase,
+        second_depth=other.depth,
+        second_sigma=other.sigma,
+        second_present=other.present,
     )
+
+
+def _lift(signal: Signal, transit_share: float, depth: float, noise: float) -> float:
+    """How far a running median lifts the typical flux above that of the phases far from transit.
+
+    A transit drags down the median of every window that holds it, which raises the flux around it.
+    At short periods that is most of the orbit, and the rest would pass for a secondary eclipse.
+    """
+    if not 0 < transit_share < 0.5 or depth <= 0:
+        return 0.0
+    raised = min(noise * ndtri(0.5 / (1 - transit_share)), depth * transit_share)
+    around = signal.duration * (1 / transit_share - 1)
+    return float(raised * min(around / (signal.period - signal.duration), 1))
 
 
 def _scatter_of_sums(time: Floats, values: Floats, width: float) -> float:
@@ -97,9 +152,7 @@ def _scatter_of_sums(time: Floats, values: Floats, width: float) -> float:
     return scatter((total[start + count] - total[start]) / np.sqrt(count))
 
 
-def _odd_and_even(
-    dimming: Floats, event: Ints, noise: float
-) -> tuple[float, float, float | None, bool]:
+def _odd_and_even(dimming: Floats, event: Ints, noise: float) -> _OddEven:
     numbers, index, count = np.unique(event, return_inverse=True, return_counts=True)
     depths = np.bincount(index, dimming) / np.maximum(count, 1)
     whole = count >= count.max(initial=0) / 2 if len(count) < 8 else count > 0
@@ -107,21 +160,21 @@ def _odd_and_even(
     groups = [odd & whole, ~odd & whole]
     if not all(group.any() for group in groups):
         depth = float(dimming.mean()) if len(dimming) else 0.0
-        return depth, depth, None, False
+        return _OddEven(depth, depth)
     means = [float(np.average(depths[group], weights=count[group])) for group in groups]
     residual = ((depths - np.where(odd, *means)) * np.sqrt(count))[whole]
     if len(residual) > 2:
         noise = max(noise, float(np.sqrt(residual @ residual / (len(residual) - 2))))
     difference = abs(means[0] - means[1])
     sigma = float(difference / noise / np.sqrt(sum(1 / count[group].sum() for group in groups)))
-    # With few events, where the cadences happen to fall moves a depth by several percent.
-    least_share = 0.03 if len(residual) > 5 else 0.15
-    return means[0], means[1], sigma, bool(sigma > 3.5 and difference > least_share * max(means))
+    least_share = _ODD_EVEN_SHARE if len(residual) > _FEW_EVENTS else _ODD_EVEN_SHARE_OF_FEW
+    differ = sigma > ODD_EVEN_SIGMA and difference > least_share * max(means)
+    return _OddEven(means[0], means[1], sigma, bool(differ))
 
 
 def _second_dip(
     phase: Floats, dimming: Floats, period: float, width: float, noise: float
-) -> tuple[float, float, float, bool]:
+) -> _OtherDip:
     """The strongest box of one duration away from the transit."""
     # Unrolled from one transit to the next, phase 0.5 is in the middle.
     turn = np.searchsorted(phase, 0.0)
@@ -132,13 +185,15 @@ def _second_dip(
     start, stop = (np.searchsorted(phase, centres + way * width / 2) for way in (-1, 1))
     seen = stop > start
     if period < 2.5 * width or not seen.any():
-        return period / 2, 0.0, 0.0, False
+        return _OtherDip(period / 2)
     centres, start, stop = centres[seen], start[seen], stop[seen]
     total = np.concatenate([[0], np.cumsum(dimming)])
     strength = (total[stop] - total[start]) / np.sqrt(stop - start)
-    # Noise reaches this far somewhere among so many trials; at phase 0.5 there is only one.
+    highest_of_noise = np.sqrt(2 * np.log(len(seen) + 8))
     needed = np.where(
-        np.abs(centres - period / 2) < width / 3, 4, 2 + np.sqrt(2 * np.log(len(seen) + 8))
+        np.abs(centres - period / 2) < width / 3,
+        _SECONDARY_SIGMA,
+        _MARGIN_OVER_TRIALS + highest_of_noise,
     )
     best = int(np.argmax(strength / needed))
     others = strength[np.abs(centres - centres[best]) > 2 * width]
@@ -149,4 +204,4 @@ def _second_dip(
     depth = min(float(box.mean()), 2 * median(box))
     sigma = depth * np.sqrt(len(box)) / noise
     found = sigma > needed[best] and len(box) > 1
-    return float(wrap(centres[best], period)), depth, float(sigma), bool(found)
+    return _OtherDip(float(wrap(centres[best], period)), depth, float(sigma), bool(found))

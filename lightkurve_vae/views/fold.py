@@ -1,19 +1,19 @@
 """A detrended signal sorted by phase, from which every view is binned."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import ceil, floor
 
 import numpy as np
 
 from ..detrend.detrenders import DETRENDERS, checked_name
 from ..inputs.signal import Signal
-from ..numerics.arrays import Floats, Ints, median
+from ..numerics.arrays import MEDIAN_NOISE, Floats, Ints, median
 from .binning import binned_median, fill_empty
-from .dips import Dips, measure
+from .dips import FLARE_SIGMA, Dips, measure
+from .sinusoid import Wave, measure_wave
 
 GLOBAL_BINS = 300
-# A median is this much noisier than a mean.
-MEDIAN_NOISE = float(np.sqrt(np.pi / 2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +53,20 @@ class Fold:
     order: Ints
     dips: Dips
     depth_noise: float
+    bridged: bool
+
+    @cached_property
+    def wave(self) -> Wave | None:
+        """The smooth wave through the flanks of the transits."""
+        return measure_wave(self.signal, self.dips)
+
+    def dimming(self, reach: float) -> tuple[Floats, Floats, Ints]:
+        """The phase, the light lost and the curve's index of the points within ``reach`` days."""
+        near = slice(*np.searchsorted(self.phase, [-reach, reach]))
+        level, noise = self.dips.level, self.dips.red_noise
+        # Flares must not cancel a dip.
+        lost = np.maximum(level - self.flux[near], -FLARE_SIGMA * noise)
+        return self.phase[near], lost, self.order[near]
 
     def medians(self, lower: Floats, upper: Floats) -> tuple[Floats, Ints]:
         """Medians between phases in days, which may run past the ends of the period."""
@@ -115,16 +129,30 @@ def fold(signal: Signal, detrend: str | None) -> Fold:
     if signal.curve.bin_width:
         name = None
     first = _fold(signal, name, None)
-    if first.dips.second_present and first.depth_noise > 1:
+    if first.dips.second_present and first.bridged:
         # A trend that bridged the transit has eaten part of the other dip: bridge both.
         return _fold(signal, name, first.dips.second_phase)
     return first
 
 
+class Folds:
+    """The folds of one signal by detrender, each made once."""
+
+    def __init__(self, signal: Signal) -> None:
+        self.signal = signal
+        self._made: dict[str | None, Fold] = {}
+
+    def __getitem__(self, detrend: str | None) -> Fold:
+        if detrend not in self._made:
+            self._made[detrend] = fold(self.signal, detrend)
+        return self._made[detrend]
+
+
 def _fold(signal: Signal, name: str | None, secondary: float | None) -> Fold:
-    flux, depth_noise = DETRENDERS[name](signal, secondary)
+    detrended = DETRENDERS[name](signal, secondary)
+    flux, depth_noise, bridged, _ = detrended
     order, finite = signal.phase_order, np.isfinite(flux)
     if not finite.all():
         order = order[finite[order]]
-    dips = measure(signal, flux, order, depth_noise)
-    return Fold(signal, name, signal.phase[order], flux[order], order, dips, depth_noise)
+    dips = measure(signal, detrended, order)
+    return Fold(signal, name, signal.phase[order], flux[order], order, dips, depth_noise, bridged)

@@ -1,0 +1,221 @@
+"""Each transit on its own: its depth, its coverage, and the likelihood of its time.
+
+The shape fitted to the fold is slid across every event at once, as one product of matrices.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ..inputs.signal import GUARD, Signal
+from ..numerics.arrays import LEAST_NOISE, MAD_TO_SIGMA, Bools, Floats, Ints
+from ..views.fold import Fold
+from .model import Transit
+
+# In durations: how far a transit may lie from its predicted time, and the data that are read.
+_LARGEST_SHIFT, _REACH = 1.0, 1.6
+# The step between trial times resolves the ingress, which an exposure smears.
+_STEPS_PER_DURATION, _LEAST_STEPS_PER_DURATION, _STEPS_PER_EXPOSURE = 48, 12, 5
+# The noise is measured anew every so many points, which knows it to a tenth.
+_NOISE_BLOCK = 128
+# It is the mean size of this share of the residuals, over what that is for unit normal noise.
+_KEPT, _TRIMMED_MEAN = 0.9, 0.6573
+# A whole transit has this share of its own span covered, and some baseline on each side.
+_WHOLE, _FLANKED = 0.7, 0.25
+_LONGEST_CADENCE = 0.021
+# Below this S/N, the likelihood of a time has rival peaks that no error bar describes.
+TIMING_SNR = 4.0
+# An event dips if it is so many sigma deep, and has this share of the common depth.
+_DIP_SIGMA, _DIP_SHARE = 3.0, 0.3
+# While it is timed, an event's depth is held to within about a fifth of the common one.
+_DEPTH_PRIOR = 1 / 0.2**2
+# No time is trusted beyond this share of a step, to which the likelihood is interpolated.
+_FINEST_SHARE_OF_STEP = 0.01
+_ONE_SIGMA = np.array([0.1587, 0.5, 0.8413])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Events:
+    """One entry for each predicted transit that has data. Times are in days.
+
+    Attributes
+    ----------
+    cycle : ndarray
+        The number of each, counted from the signal's epoch.
+    depth, depth_err : ndarray
+        The fraction of the light lost at mid-transit, at the predicted time.
+    coverage : ndarray
+        The share of the transit that has data.
+    whole : ndarray
+        Whether it is covered well enough, with a baseline on both sides, to be judged.
+    centre, shifts : ndarray
+        How late each event is assumed to be, and the trial shifts from there.
+    match, weight : ndarray
+        By event and shift: the data times the model, and the model squared, over the variance.
+    """
+
+    cycle: Ints
+    depth: Floats
+    depth_err: Floats
+    coverage: Floats
+    whole: Bools
+    centre: Floats
+    shifts: Floats
+    match: Floats
+    weight: Floats
+
+    @property
+    def snr(self) -> Floats:
+        return self.depth / self.depth_err
+
+    @cached_property
+    def timed(self) -> Bools:
+        """The events that dip clearly enough to have a time of their own."""
+        expected = self.weight[:, len(self.shifts) // 2]
+        needed = np.maximum(_DIP_SIGMA * np.sqrt(expected), _DIP_SHARE * expected)
+        best = self.match.argmax(1)
+        inside = (best > 0) & (best < len(self.shifts) - 1)
+        strong = np.maximum(expected, self.snr.clip(0) ** 2 / 4) > TIMING_SNR**2
+        return self.whole & inside & strong & (self.match.max(1) > needed)
+
+    @cached_property
+    def times(self) -> tuple[Floats, Floats]:
+        """How late each of the `timed` events is, and the error of that."""
+        match, weight = self.match[self.timed], self.weight[self.timed]
+        log_likelihood = (match + _DEPTH_PRIOR).clip(0) ** 2 / (weight + _DEPTH_PRIOR) / 2
+        shift, error = best_shifts(log_likelihood, self.shifts)
+        return self.centre[self.timed] + shift, error
+
+    @property
+    def log_likelihood(self) -> Floats:
+        """By event and shift, at the common depth. It adds up over events however faint."""
+        return self.match - self.weight / 2
+
+
+def best_shifts(log_likelihood: Floats, shifts: Floats) -> tuple[Floats, Floats]:
+    """The likeliest shift of each row, and its error."""
+    step, rows = shifts[1] - shifts[0], np.arange(len(log_likelihood))
+    peak = log_likelihood.argmax(1).clip(1, len(shifts) - 2)
+    before, top, after = (log_likelihood[rows, peak + way] for way in (-1, 0, 1))
+    curvature = np.maximum(2 * top - before - after, 1e-12)
+    vertex = peak + ((after - before) / 2 / curvature).clip(-1, 1)
+    # A peak narrower than a step is a parabola. A wider one is ragged, so its percentiles serve.
+    density = np.exp(log_likelihood - log_likelihood.max(1, keepdims=True))
+    density /= density.sum(1, keepdims=True)
+    total = np.cumsum(density, axis=1)
+    percentiles = []
+    for share in _ONE_SIGMA:
+        at = (total < share).sum(1)
+        percentiles.append(at + 0.5 - (total[rows, at] - share) / density[rows, at])
+    low, middle, high = percentiles
+    sharp = high - low < 2
+    error = np.where(sharp, np.minimum(curvature**-0.5, 1), (high - low) / 2)
+    place = np.where(sharp, vertex, middle)
+    return shifts[0] + step * place, step * np.hypot(error, _FINEST_SHARE_OF_STEP)
+
+
+def measure_events(fold: Fold, transit: Transit, offset: float = 0.0) -> Events:
+    """``transit`` is the common shape, which lies ``offset`` days from the ephemeris."""
+    signal, duration = fold.signal, transit.duration
+    step = np.clip(
+        signal.exposure / _STEPS_PER_EXPOSURE,
+        duration / _STEPS_PER_DURATION,
+        duration / _LEAST_STEPS_PER_DURATION,
+    )
+    reach = max(_REACH * max(duration, signal.duration), 2 * signal.cadence)
+    phase, lost, index = fold.dimming(reach + abs(offset))
+    in_time = np.argsort(index, kind="stable")
+    phase, lost, index = phase[in_time] - offset, lost[in_time], index[in_time]
+    cycle, event = signal.number_events(index)
+    span = _spans(signal, index)
+    coverage, whole = _coverage(phase, span, event, duration)
+
+    half = int(np.abs(phase).max() / step) + 2
+    most = max(int(min(_LARGEST_SHIFT * duration, signal.period / 4) / step), 2)
+    grid = step * np.arange(-half - most, half + most + 1)
+    exposures, family = _exposures(signal, span, event)
+    shapes = 1 - np.array([transit.observed(grid, exposure) for exposure in exposures])
+    # Each point is shared between the two nearest steps, which keeps its exact time.
+    column, share = np.divmod(phase / step + half, 1)
+    column = column.astype(np.intp)
+    precision = _local_noise(lost - shapes[family[event], column + most], fold.dips.noise) ** -2
+
+    def by_event_and_step(values: Floats) -> Floats:
+        place, size = event * (2 * half + 1) + column, len(cycle) * (2 * half + 1)
+        total = np.bincount(place, values * (1 - share), size)
+        return (total + np.bincount(place + 1, values * share, size)).reshape(len(cycle), -1)
+
+    data, weights = by_event_and_step(lost * precision), by_event_and_step(precision)
+    match, weight = np.empty((2, len(cycle), 2 * most + 1))
+    for number, shape in enumerate(shapes):
+        bank = np.ascontiguousarray(sliding_window_view(shape, 2 * half + 1)[::-1].T)
+        member = family == number
+        match[member], weight[member] = data[member] @ bank, weights[member] @ bank**2
+
+    seen = (coverage > 0) & (weight[:, most] > 0)
+    match, weight, depth = match[seen], weight[seen], transit.depth
+    red = fold.dips.red_noise / fold.dips.noise
+    timing_variance = _timing_noise(red, fold.depth_noise) ** 2
+    return Events(
+        cycle=cycle[seen],
+        depth=depth * match[:, most] / weight[:, most],
+        depth_err=depth * red * fold.depth_noise / np.sqrt(weight[:, most]),
+        coverage=coverage[seen],
+        whole=whole[seen],
+        centre=np.full(seen.sum(), offset) + signal.timing_offset(cycle[seen]),
+        shifts=step * np.arange(-most, most + 1),
+        match=match / timing_variance,
+        weight=weight / timing_variance,
+    )
+
+
+def _timing_noise(red: float, depth_noise: float) -> float:
+    """The factor on the scatter that gives a time's error.
+
+    A time rests on the ingress and egress, so it feels less of the red noise and of the trend's
+    error than a depth does. The powers make injections into real stars land within their errors.
+    """
+    return float(red**0.5 * depth_noise**0.2)
+
+
+def _spans(signal: Signal, index: Ints) -> Floats:
+    """The stretch of time that each point stands for."""
+    time = signal.curve.time
+    inner = index.clip(1, len(time) - 2)
+    nearest = np.minimum(time[inner] - time[inner - 1], time[inner + 1] - time[inner])
+    return np.minimum(nearest, max(_LONGEST_CADENCE, signal.cadence))
+
+
+def _coverage(phase: Floats, span: Floats, event: Ints, duration: float) -> tuple[Floats, Bools]:
+    early, late = (phase - span / 2) / duration, (phase + span / 2) / duration
+
+    def covered(start: float, stop: float) -> Floats:
+        return np.bincount(event, late.clip(start, stop) - early.clip(start, stop)) / (stop - start)
+
+    coverage = np.minimum(covered(-0.5, 0.5), 1)
+    whole = coverage > _WHOLE
+    flanked = np.minimum(covered(-_REACH, -GUARD), covered(GUARD, _REACH)) > _FLANKED
+    # Data that were cut down to the transits, or a very short period, leave no event flanked.
+    return coverage, whole & flanked if (whole & flanked).any() else whole
+
+
+def _exposures(signal: Signal, span: Floats, event: Ints) -> tuple[list[float], Ints]:
+    """The exposure times, and which of them each event has."""
+    cadence = np.bincount(event, span) / np.bincount(event)
+    if cadence.max() < 2 * cadence.min():
+        return [signal.exposure], np.zeros(len(cadence), np.intp)
+    _, first, family = np.unique(np.rint(np.log(cadence)), return_index=True, return_inverse=True)
+    return np.minimum(cadence[first], signal.curve.given_exposure or np.inf).tolist(), family
+
+
+def _local_noise(residual: Floats, typical: float) -> Floats:
+    """The scatter around each point, so that a noisy orbit or a short cadence counts for less."""
+    blocks = len(residual) // _NOISE_BLOCK
+    if not blocks:
+        return np.full(len(residual), max(typical, MAD_TO_SIGMA * np.median(np.abs(residual))))
+    size = len(residual) // blocks
+    table = np.sort(np.abs(residual[: blocks * size]).reshape(blocks, size), axis=1)
+    noise = table[:, : round(_KEPT * size)].mean(1) / _TRIMMED_MEAN
+    return np.maximum(noise, LEAST_NOISE)[np.minimum(np.arange(len(residual)) // size, blocks - 1)]
