@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from astropy.table import Table
 from joblib import Parallel, delayed, effective_n_jobs
 from tqdm import tqdm
 
+from ..inputs.protect import checked_target
 from ..inputs.signal_list import Entry, Row, read_entries
 from ..models.archive import FORMAT_VERSION
 from ..search.listed_signals import by_star
@@ -66,7 +66,7 @@ def vet_catalog(
     target = None if output is None else checked_output(output)
     entries = read_entries(signals, folder)
     if target:
-        _protect_inputs(target, signals, entries)
+        checked_target(target, [signals, *(path for entry in entries for path in entry.paths)])
     settings = methods.description | {"version": __version__, "format_version": FORMAT_VERSION}
     rows: dict[int, Row] = {entry.row: {"error": entry.error} for entry in entries if entry.error}
     with ExitStack() as stack:
@@ -86,14 +86,6 @@ def vet_catalog(
         write(table, target)
         journal.path.unlink()
     return table
-
-
-def _protect_inputs(target: Path, signals: Any, entries: list[Entry]) -> None:
-    inputs = {path for entry in entries if isinstance(entry.source, tuple) for path in entry.source}
-    if isinstance(signals, str | PathLike):
-        inputs.add(Path(signals).expanduser().resolve())
-    if target.resolve() in inputs:
-        raise ValueError(f"The output {target} is one of the inputs. Choose another name.")
 
 
 def _run(

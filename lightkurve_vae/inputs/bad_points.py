@@ -40,7 +40,7 @@ _ECHO_CADENCES = 2.0
 
 def sentinels(flux: Floats) -> Bools:
     """The finite values, in any unit, that stand for a missing measurement."""
-    found = np.isin(flux, _SENTINELS) if flux.min() <= max(_SENTINELS) else flux != flux
+    found = np.isin(flux, _SENTINELS) if flux.min() < 0 else np.zeros(len(flux), bool)
     if found.all():
         return found
     sample = subsample(flux[~found] if found.any() else flux, 1024)
@@ -51,7 +51,9 @@ def sentinels(flux: Floats) -> Bools:
         return found
     absurd = distance[far] > _ABSURD_SIGMA * max(spread, abs(level))
     # Compared as float32, in which many files hold them.
-    typical = np.isin(np.abs(flux[far]).clip(max=1e30).astype("f4"), np.float32(_SENTINELS_IF_FAR))
+    typical = np.isin(
+        np.abs(flux[far]).clip(max=1e30).astype("f4"), np.array(_SENTINELS_IF_FAR, "f4")
+    )
     # A real eclipse that reaches such a value passes through others on its way there.
     others = distance[far[~typical & ~absurd & ~found[far]]].max(initial=0)
     found[far[absurd | (typical & (distance[far] > 1.2 * others))]] = True

@@ -26,9 +26,16 @@ MIN_POINTS = 20
 # One period of data with detrend=None is how the manual says to pass a ready-made fold. Its
 # span falls short of the period by a bin or two.
 _WHOLE_PERIOD = 0.97
+# Keys in which a file's reader tells what it found.
+COMMENT_ROWS, GEOCENTRIC = "COMMENT_ROWS", "GEOCENTRIC"
+_GEOCENTRIC_WARNING = (
+    "The file's times are Julian dates in UTC, not barycentric ones, so they can be up to "
+    "9 minutes from an ephemeris in BJD."
+)
 _LARGEST_MISSION_ID = 10**11
 _LEFT_OUT = {
     "quality": "flagged by the quality column",
+    "comments": "marked as comments in the file",
     "sentinels": "a flux that stands for a missing value, or that no star could have",
     "stray times": "a time far from all others",
     "spikes": "a lone low point that does not repeat",
@@ -36,6 +43,7 @@ _LEFT_OUT = {
 _KEPT_META = (
     *("TARGETID", "LABEL", "OBJECT", "MISSION", "RA", "DEC", "AUTHOR", "FLUX_ORIGIN"),
     *("RADIUS", "LOGG", "TEFF", "CROWDSAP", "KEPMAG", "TESSMAG"),
+    *("RADIUS_ERR", "LOGG_ERR", "TEFF_ERR"),
 )
 
 
@@ -178,6 +186,7 @@ def _read(table: Table, flux_unit: Any) -> Curve | None:
     if flags is not None and flags.dtype.kind in "iub" and "time_bin_size" not in table.colnames:
         curve = curve.without(flagged(flags, curve.time, table.meta), "quality")
     curve = curve.noting("quality", table.meta.get(FLAGGED_ROWS, 0))
+    curve = curve.noting("comments", table.meta.get(COMMENT_ROWS, 0))
     curve = curve.without(~(np.isfinite(curve.time) & np.isfinite(curve.flux)))
     if len(curve.time) and not curve.is_fold:
         curve = curve.without(sentinels(curve.flux), "sentinels")
@@ -216,6 +225,7 @@ def _columns(table: Table) -> Curve:
         meta={key: meta[key] for key in _KEPT_META if meta.get(key) is not None},
         exposure=float(exposure) if usable_exposure else None,
         centroid=None if folded.get("is_fold") else read_centroid(table),
+        warnings={"geocentric": _GEOCENTRIC_WARNING} if meta.get(GEOCENTRIC) else {},
         **folded,
     )
 
@@ -235,7 +245,7 @@ def _join(parts: list[Curve]) -> Curve:
         dict(ChainMap(*(part.meta for part in used + parts))),
         exposures.pop() if len(exposures) == 1 else None,
         centroid=_joined_centroids(used),
-        warnings=_product_warnings(parts, keep),
+        warnings=dict(ChainMap(*(part.warnings for part in used))) | _product_warnings(parts, keep),
     )
     for part in used:
         for reason, count in part.left_out.items():

@@ -25,6 +25,9 @@ def relative_flux(flux: Floats, unit: Any, stated_unit: Any = None) -> Floats:
     """Finite values over their median. Those that no star could give become NaN."""
     if stated_unit is not None:
         unit = parse_unit(stated_unit)
+    elif isinstance(unit, u.UnrecognizedUnit):
+        unit = _UNIT_WORDS.get(str(unit).lower()) or u.Unit(str(unit), parse_strict="silent")
+        unit = None if isinstance(unit, u.UnrecognizedUnit) else unit
     bare = stated_unit is None and (unit is None or unit == u.dimensionless_unscaled)
     if isinstance(unit, u.MagUnit) or (not bare and unit.is_equivalent(u.mag)):
         to_mag = 1.0 if isinstance(unit, u.MagUnit) else unit.to(u.mag)

@@ -2,14 +2,18 @@
 
 import csv
 import re
+import warnings
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from astropy.table import Table
+
 _COMMENT_MARKS = "#%\\"
 _SEPARATORS = "\t;|,"
 _QUOTED_CELL = re.compile(r'(?<![^,;\t\n])"(?:[^"]|""){0,2000}"(?![^,;\t\n])')
+_INSIDE_A_TITLE = re.compile(r"\n(?=[(\[-]|24\d{5}|[^(\[]*[)\]])")
 _BLANKS = ' "' + _SEPARATORS
 _MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "none", "--", "-"}
 
@@ -33,6 +37,17 @@ class Sheet(NamedTuple):
                 is_comment = text.lstrip(' "\t')[0] in _COMMENT_MARKS
                 text = text.lstrip(_COMMENT_MARKS + " ") if is_comment else text
                 yield Line(number, _cells(text, self.separator), is_comment)
+
+    def comments(self, start: int) -> list[Line]:
+        """The comments after the first ``start`` lines."""
+        marked = [text for text in self.texts[start:] if text.lstrip(' "\t')[:1] in _COMMENT_MARKS]
+        return list(Sheet(marked, self.separator).lines())
+
+    def titles(self, header: Line) -> list[str]:
+        """Even where spaces separate columns, "flux (ppm)" and "BJD - 2457000" are one title."""
+        if self.separator != " ":
+            return header.cells
+        return _INSIDE_A_TITLE.sub(" ", "\n".join(header.cells)).split("\n")
 
     def number(self, cell: str) -> float:
         """A cell's value, or NaN if it is blank. Raises ``ValueError`` for other text."""
@@ -60,6 +75,25 @@ def read_sheet(path: Path) -> Sheet:
     if not sample:
         raise ValueError(f"{path} holds no rows.")
     return Sheet(texts, _separator(sample))
+
+
+def read_typed_table(path: Path, sheet: Sheet) -> Table | None:
+    """An ECSV or IPAC table, whose header states types and units. None for other text."""
+    body = (text for text in sheet.texts if text.strip() and not text.startswith("\\"))
+    top = next(body, "")
+    if top.startswith("# %ECSV"):
+        kind = "ecsv"
+    elif top.startswith("|") and not sheet.texts[-1].startswith("|"):
+        kind = "ipac"
+    else:
+        return None
+    try:
+        # Archives state units that astropy does not know, mostly on columns that are not used.
+        with warnings.catch_warnings(action="ignore"):
+            return Table.read(sheet.texts, format=f"ascii.{kind}", guess=False)
+    except (ValueError, TypeError, KeyError, IndexError) as error:
+        reason = str(error).strip().splitlines()[0]
+        raise ValueError(f"{path} is not a valid {kind.upper()} table: {reason}") from error
 
 
 def _separator(sample: list[str]) -> str:

@@ -1,6 +1,7 @@
 """Writing a file so that a failure leaves the old one whole."""
 
 import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 @contextmanager
 def replacing(path: str | Path) -> Iterator[Path]:
     """A scratch path that takes the place of ``path`` once the block has finished."""
-    target = Path(path)
+    target = Path(path).expanduser()
     scratch = target.with_name(f".{target.stem}.{os.getpid()}.part{target.suffix}")
     try:
         yield scratch
@@ -22,7 +23,12 @@ def replacing(path: str | Path) -> Iterator[Path]:
 
 def require_folder_for(path: str | Path) -> Path:
     """Refuse, before any long work, a path that could not be written afterwards."""
-    target = Path(path)
+    target = Path(path).expanduser()
     if target.is_dir() or not target.parent.is_dir():
         raise ValueError(f"Cannot write {target}: it must name a file in a folder that exists.")
+    try:
+        # Permission bits do not show a disk that is mounted read-only.
+        tempfile.TemporaryFile(dir=target.parent).close()
+    except OSError as error:
+        raise ValueError(f"Cannot write in {target.parent}: {error.strerror}.") from error
     return target

@@ -12,9 +12,15 @@ from ..inputs.curve import Curve, read_curve
 from ..inputs.files import read
 from ..inputs.signal import Signal
 from ..inputs.signal_list import Entry
+from ..numerics.arrays import wrap
 from .prepare import prepare
 
 T = TypeVar("T")
+# Two rows that share this much of their transits, at periods in a ratio of small numbers, are one
+# body. At 3:2, a third of the transits of one are also the other's.
+_LEAST_SHARED, _LARGEST_HARMONIC = 0.15, 5
+_NEARLY_ALL = 0.9
+_SIZE_KEYS = ("RADIUS", "LOGG", "RADIUS_ERR", "LOGG_ERR")
 
 
 def by_star(entries: list[Entry]) -> list[list[Entry]]:
@@ -30,7 +36,7 @@ class Star:
 
     def __init__(self, entries: list[Entry], detrend: str | None) -> None:
         self.detrend = detrend
-        self.curve = _read(entries)
+        self.curve = read_star(entries)
         self.known: dict[int, Signal] = {}
         for entry in entries:
             if len(entries) > 1 and entry.period is not None and not self.curve.bin_width:
@@ -50,10 +56,17 @@ class Star:
 
     def _prepare(self, entry: Entry, exclude: list[Any]) -> Signal:
         ephemeris = (entry.period, entry.epoch_time, entry.duration)
-        return prepare(self.curve, *ephemeris, self.detrend, exclude, progress=False)
+        return prepare(
+            with_stellar(self.curve, entry.stellar),
+            *ephemeris,
+            self.detrend,
+            exclude,
+            progress=False,
+        )
 
 
-def _read(entries: list[Entry]) -> Curve:
+def read_star(entries: list[Entry]) -> Curve:
+    """The light curve that these entries share."""
     options = {}
     for name in ("time_format", "flux_unit"):
         stated = {value.lower() for entry in entries if (value := getattr(entry, name))}
@@ -62,16 +75,38 @@ def _read(entries: list[Entry]) -> Curve:
         options[name] = stated.pop() if stated else None
     source = entries[0].source
     if isinstance(source, tuple):
-        source = LightCurveCollection([read(path, flux_only=True, **options) for path in source])
+        assumed = next(filter(None, (entry.assumed_time_format for entry in entries)), None)
+        curves = [read(path, flux_only=True, **options) for path in source]
+        for lc in curves:
+            if assumed and not lc.meta.get("MISSION"):
+                lc.meta["MISSION"] = {"bkjd": "Kepler", "btjd": "TESS"}[assumed]
+        source = LightCurveCollection(curves)
     return read_curve(source, flux_unit=options["flux_unit"])
+
+
+def with_stellar(curve: Curve, stellar: dict[str, Any]) -> Curve:
+    """A row's star in place of the header's. A radius and a logg go together, so never mix."""
+    replaced = {*stellar, *(f"{key}_ERR" for key in stellar)}
+    if replaced.intersection(_SIZE_KEYS):
+        replaced.update(_SIZE_KEYS)
+    kept = {key: value for key, value in curve.meta.items() if key not in replaced}
+    return replace(curve, meta=kept | stellar)
 
 
 def _same_body(own: Signal, other: Signal) -> bool:
     """Excluding an alias would erase a signal, and excluding its secondary would hide a binary."""
-    inside = own.near_transit(0.5)
-    covered = other.near_transit()[inside].sum() > 0.9 * inside.sum()
-    drift = abs(own.period - other.period) * own.curve.span / own.period
-    return bool(covered or drift < own.duration)
+    other = replace(other, curve=own.curve)
+    shared = [
+        second.near_transit()[inside].mean() if (inside := first.near_transit(0.5)).any() else 0
+        for first, second in ((own, other), (other, own))
+    ]
+    shorter, longer = sorted((own.period, other.period))
+    tolerance = max(own.duration, other.duration) * longer / own.curve.span
+    in_step = any(
+        abs(wrap(n * longer, shorter)) < n * tolerance for n in range(1, _LARGEST_HARMONIC)
+    )
+    same_period = (longer - shorter) * own.curve.span / own.period < own.duration
+    return bool(shared[0] > _NEARLY_ALL or same_period or (in_step and max(shared) > _LEAST_SHARED))
 
 
 def each_signal(

@@ -1,13 +1,12 @@
 """A user's signals as training examples."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
 from ..inputs.signal import Signal
-from ..inputs.signal_list import Entry, read_entries
+from ..inputs.signal_list import Entry
 from ..search.listed_signals import each_signal
 from ..views.fold import GLOBAL_BINS, fold
 from .examples import Example, Examples, read_example
@@ -16,14 +15,12 @@ LEAST_SIGNALS = 32
 
 
 def read_examples(
-    signals: Any,
-    folder: str | Path | None,
+    entries: list[Entry],
     detrend: str | None,
     module: Any,
     select: bool,
     progress: bool,
 ) -> Examples:
-    entries = read_entries(signals, folder)
     _require_enough(len(entries), "were given")
     stars = {
         star: number for number, star in enumerate(dict.fromkeys(entry.star for entry in entries))

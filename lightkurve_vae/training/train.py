@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from ..detrend.detrenders import checked_name
+from ..inputs.protect import checked_target
 from ..inputs.quantities import whole_number
-from ..output.atomic import require_folder_for
+from ..inputs.signal_list import read_entries
 from ..vae.autoencoder import KINDS, Autoencoder
 
 
@@ -76,7 +77,6 @@ def train(
             f"Training needs {error.name}. Install lightkurve_vae with its 'train' extra."
         ) from error
 
-    target = require_folder_for(output)
     if schedule not in ("fast", "paper"):
         raise ValueError(f"schedule must be 'fast' or 'paper', not {schedule!r}.")
     if not 0 < validation_share <= 0.5:
@@ -102,6 +102,9 @@ def train(
     epochs = None if epochs is None else whole_number(epochs, "epochs")
     seed = whole_number(seed, "seed", 0, 2**31)
 
+    entries = read_entries(signals, folder)
+    target = checked_target(output, [signals, *(path for entry in entries for path in entry.paths)])
+
     paper = schedule == "paper"
     parent = Autoencoder.load(model) if fine_tune else None
     module = (
@@ -109,9 +112,7 @@ def train(
         if parent
         else export.build(autoencoders.default_settings(model, paper) | shape, seed)
     )
-    examples = survey.read_examples(
-        signals, folder, checked_name(detrend), module, select, progress
-    )
+    examples = survey.read_examples(entries, checked_name(detrend), module, select, progress)
     training, validation = survey.hold_out(examples, validation_share, np.random.default_rng(seed))
     checkpoint = target.with_name(target.name + ".checkpoint")
     record = autoencoders.train_autoencoder(

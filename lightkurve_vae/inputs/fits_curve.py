@@ -1,0 +1,98 @@
+"""FITS files: a mission's or a community's product, or any table with a time and a flux."""
+
+import re
+import warnings
+from pathlib import Path
+from typing import Any
+
+import astropy.units as u
+import lightkurve as lk
+import numpy as np
+from astropy.io import fits
+from astropy.table import Table
+from astropy.time import Time
+
+from .quality import default_mask
+from .table_curve import from_table
+from .time_system import MISSION_FORMATS, ZEROS, mission_of
+
+_PIPELINE_COLUMNS = {
+    "centroid_col": "MOM_CENTR1",
+    "centroid_row": "MOM_CENTR2",
+    "pos_corr1": "POS_CORR1",
+    "pos_corr2": "POS_CORR2",
+}
+_PIPELINE_KEYS = (
+    *("OBJECT", "TELESCOP", "SECTOR", "QUARTER", "CAMPAIGN", "TICID", "KEPLERID", "TIMEDEL"),
+    *("RADIUS", "LOGG", "TEFF", "CROWDSAP", "KEPMAG", "TESSMAG"),
+)
+
+
+def read_fits(path: Path, time_format: str | None, flux_unit: Any, flux_only: bool) -> Any:
+    try:
+        # Archives' headers break the FITS standard in many harmless ways.
+        with warnings.catch_warnings(action="ignore"), fits.open(path) as file:
+            if flux_only and _is_pipeline_file(file):
+                return _pipeline_curve(path, file)
+            if not _is_plain_table(file):
+                return lk.read(str(path))
+            table = Table.read(file, hdu=1, unit_parse_strict="silent").copy()
+            table.meta = {**file[0].header, **file[1].header}
+    except Exception as error:
+        # lightkurve wraps everything that is raised while it reads, even Ctrl-C.
+        if error.__cause__ and not isinstance(error.__cause__, Exception):
+            raise error.__cause__ from None
+        if isinstance(error, MemoryError | PermissionError):
+            raise
+        reason = " ".join(str(error.__cause__ or error).split())
+        raise ValueError(f"{path} is damaged, or lightkurve does not know it: {reason}") from error
+    return from_table(path, table, time_format, flux_unit)
+
+
+def _is_pipeline_file(file: fits.HDUList) -> bool:
+    if not re.search("(Flux|LightCurve)Exporter", str(file[0].header.get("CREATOR"))):
+        return False
+    # Community products inherit the pipeline's header, and keep their flux elsewhere.
+    names = _column_names(file[1].header)
+    return len(file) == 3 and "PDCSAP_FLUX" in names and "FLUX" not in names
+
+
+def _column_names(header: fits.Header) -> list[str]:
+    return [header.get(f"TTYPE{number + 1}", "") for number in range(header.get("TFIELDS", 0))]
+
+
+def _pipeline_curve(path: Path, file: fits.HDUList) -> lk.LightCurve:
+    """What ``lightkurve.read`` gives, without the columns that take most of its time."""
+    primary, header, rows = file[0].header, file[1].header, np.asarray(file[1].data)
+    is_tess = mission_of(primary) == "tess"
+    flags = rows["QUALITY" if is_tess else "SAP_QUALITY"]
+    keep = np.flatnonzero(np.isfinite(rows["TIME"]) & (flags & default_mask(is_tess) == 0))
+    meta = {key: part[key] for part in (header, primary) for key in _PIPELINE_KEYS if key in part}
+    meta |= {
+        "LABEL": primary.get("OBJECT"),
+        "MISSION": primary.get("MISSION", primary.get("TELESCOP")),
+        "TARGETID": primary.get("TICID" if is_tess else "KEPLERID"),
+        "RA": primary.get("RA_OBJ"),
+        "DEC": primary.get("DEC_OBJ"),
+        "AUTHOR": ("TESS-SPOC" if "tess-spoc" in str(path) else "SPOC") if is_tess else "Kepler",
+        "FLUX_ORIGIN": "pdcsap_flux",
+        "QUALITY_BITMASK": "default",
+    }
+    data = {"flux": rows["PDCSAP_FLUX"][keep].astype("f4") << u.electron / u.s}
+    for name, column in _PIPELINE_COLUMNS.items():
+        if column in (rows.dtype.names or ()):
+            data[name] = rows[column][keep].astype(float) << u.pixel
+    time = Time(rows["TIME"][keep].astype(float), format="btjd" if is_tess else "bkjd", scale="tdb")
+    return lk.LightCurve(time=time, data=data, meta=meta)
+
+
+def _is_plain_table(file: fits.HDUList) -> bool:
+    """Whether lightkurve would not know the file, or would take its times for other ones."""
+    primary, header = file[0].header, file[1].header
+    if primary.get("CREATOR") == "lightkurve.LightCurve.to_fits()":
+        stated = header.get("TUNIT1")
+        telescope = mission_of({"MISSION": primary.get("TELESCOP")})
+        return stated in ZEROS and stated != MISSION_FORMATS.get(telescope or "")
+    references = ("BJDREFI", "MJDREF", "MJDREFI", "JDREF", "JDREFI")
+    is_product = lk.io.detect_filetype(file) not in (None, "generic")
+    return not is_product and not any(key in header for key in references)

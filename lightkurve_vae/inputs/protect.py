@@ -1,0 +1,40 @@
+"""The guard that keeps an output from replacing a user's data."""
+
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ..output.atomic import require_folder_for
+from .files import read
+
+
+def checked_target(output: str | Path, inputs: Iterable[Any]) -> Path:
+    """A path that can be written, and that is none of the ``inputs`` and no light curve."""
+    target = require_folder_for(output)
+    if not target.exists():
+        return target
+    for source in inputs:
+        path = Path(source).expanduser() if isinstance(source, str | PathLike) else None
+        # Unlike a comparison of names, this sees through links and a disk that ignores case.
+        if path and path.exists() and path.samefile(target):
+            raise ValueError(f"The output {target} is one of the inputs. Choose another name.")
+    # A row with a typo in its file's name does not name the file that it means.
+    if not is_result_table(target) and _is_light_curve(target):
+        raise ValueError(f"The output {target} would replace a light curve. Choose another name.")
+    return target
+
+
+def is_result_table(path: Path) -> bool:
+    """Whether a file's header has the columns that only our own tables have."""
+    with path.open("rb") as file:
+        start = file.read(2**16)
+    return b"odd_even_sigma" in start and b"duration_hours" in start
+
+
+def _is_light_curve(path: Path) -> bool:
+    try:
+        read(path, flux_unit="relative")
+    except ValueError:
+        return False
+    return True
