@@ -9,6 +9,7 @@ from helpers import curve
 
 from lightkurve_vae.checks.centroid import check_centroid
 from lightkurve_vae.position.centroid import measure_centroid
+from lightkurve_vae.reproduce.centroids import outcomes
 from lightkurve_vae.search.prepare import prepare
 from lightkurve_vae.transit.model import with_depth
 from lightkurve_vae.views.fold import fold
@@ -123,3 +124,11 @@ def test_what_the_data_cannot_tell_is_not_tested(lc, words):
     check = checked(lc)
     assert check.passed is None
     assert words in check.message
+
+
+def test_real_off_target_signals_fail_and_planets_do_not(data):
+    found = outcomes(data, ("kepler",))
+    for column in ("outcome", "from_columns"):
+        failed = (found[column] == "fail").groupby(found.kind).mean()
+        assert failed["off target"] >= 0.65
+        assert failed["planets"] <= 0.01

@@ -1,0 +1,104 @@
+"""The light that each pixel of one stamp loses in transit, and how the noise ties pixels together.
+
+The pointing moves light between pixels in just the way that an offset source would. So the noise
+is a full covariance, measured from the data.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import cholesky, solve_triangular
+
+from ..inputs.signal import Signal
+from ..numerics.arrays import LEAST_NOISE, MAD_TO_SIGMA, Floats, Ints, median, subsample, wrap
+from .windows import place_windows
+
+# Frames that are enough to measure the covariance from one frame to the next.
+_SAMPLE_FRAMES = 3000
+# Steps beyond so many sigma are cosmic rays, which `Windows.weights` deals with.
+_COSMIC_RAY = 5.0
+# A cubic follows a pixel's light over a roll of about a pixel, given so many frames for each term.
+_POINTING_DEGREE, _FRAMES_PER_TERM = 3, 20
+
+
+@dataclass(frozen=True, eq=False)
+class Dimming:
+    """The mean loss in each pixel over ``events`` transits, and its covariance."""
+
+    lost: Floats
+    covariance: Floats
+    events: int
+
+
+def measure_dimming(
+    time: Floats, flux: Floats, pointing: Floats | None, signal: Signal
+) -> Dimming | None:
+    """``flux`` is frames by pixels. None if they do not cover a transit and both its sides."""
+    cadence = median(np.diff(time))
+    windows = place_windows(time, signal, cadence, np.zeros(0, np.intp))
+    if windows is None:
+        return None
+    transit, response = windows.on_transit, windows.response
+    away = np.abs(wrap(time - signal.epoch, signal.period)) > (signal.duration + cadence) / 2
+    sample = subsample(np.flatnonzero(away[1:] & away[:-1]), _SAMPLE_FRAMES)
+    if len(sample) < 2:
+        return None
+    if pointing is not None:
+        flux = flux - _from_pointing(flux, pointing, sample)
+    steps = np.diff(flux, axis=0)
+    quiet = steps[sample].astype(float)
+    least = np.finfo(np.float32).eps * np.abs(flux[0]).max() + LEAST_NOISE
+    step_noise = np.maximum(MAD_TO_SIGMA * np.median(np.abs(quiet), axis=0), least)
+    roughness = np.square(steps / step_noise.astype(steps.dtype)).mean(1, dtype=float)
+    # The windows' unit variance is then that of a step between two typical frames.
+    weight = windows.weights(roughness / max(median(roughness), LEAST_NOISE))
+    controls = min((~transit).sum(), len(time) / np.mean((windows.stop - windows.start)[:, 2]))
+
+    drop = windows.drop(flux)
+    share = transit * weight * response
+    information = share @ response
+    lost = share @ drop / information
+    residual = (drop - np.outer(response, lost)) * np.sqrt(weight)[:, None]
+    covariance = _white_covariance(quiet, step_noise)
+    covariance = _widened(covariance, residual[~transit], controls, (~transit).sum())
+    if (repeats := transit.sum() - 1) > 0:
+        covariance = _widened(covariance, residual[transit], repeats, repeats)
+    return Dimming(lost, covariance / information, int(transit.sum()))
+
+
+def _from_pointing(flux: Floats, pointing: Floats, sample: Ints) -> Floats:
+    """The light that the recorded pointing moves, as K2's roll does.
+
+    It is fitted to the steps after the frames in ``sample``, which slow changes do not reach.
+    """
+    x, y = (pointing - pointing.mean(0)).T
+    powers = [
+        (degree - n, n) for degree in range(1, _POINTING_DEGREE + 1) for n in range(degree + 1)
+    ]
+    terms = np.column_stack([x**i * y**j for i, j in powers])[:, : len(sample) // _FRAMES_PER_TERM]
+    moves, changes = (values[sample + 1] - values[sample] for values in (terms, flux))
+    return terms @ np.linalg.lstsq(moves, changes, rcond=None)[0]
+
+
+def _white_covariance(steps: Floats, step_noise: Floats) -> Floats:
+    """Of one frame. With few frames, only its diagonal can be trusted."""
+    frames, pixels = steps.shape
+    steps = steps.clip(-_COSMIC_RAY * step_noise, _COSMIC_RAY * step_noise)
+    measured = steps.T @ steps / frames
+    doubt = pixels / (pixels + frames / 2)
+    diagonal = np.maximum(measured.diagonal(), step_noise**2)
+    return ((1 - doubt) * measured + doubt * np.diag(diagonal)) / 2
+
+
+def _widened(covariance: Floats, residual: Floats, independent: float, count: int) -> Floats:
+    """Add the patterns in which the residuals vary more than the covariance allows by chance."""
+    root = cholesky(covariance, lower=True)
+    white = solve_triangular(root, residual.T, lower=True)
+    # Slow noise in every pixel alike. The median leaves the patterns out of it.
+    level = max(median(np.square(white).sum(1) / count), 1.0)
+    variance, patterns = np.linalg.eigh(white @ white.T / count / level)
+    ratio = len(covariance) / independent
+    # Marchenko and Pastur's bound on the variances that white noise shows in so few samples.
+    real = variance > (1 + np.sqrt(ratio)) ** 2
+    excess = root @ patterns[:, real] * np.sqrt(variance[real] - ratio - 1)
+    return level * (covariance + excess @ excess.T)
