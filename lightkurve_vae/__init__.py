@@ -36,7 +36,7 @@ _LAZY = {
     "read": "inputs.files",
     "simulate": "simulation.simulate",
     "train": "training.train",
-    "vet_catalog": "catalog.run",
+    "vet_catalog": "catalog.vet_list",
 }
 __all__ = [
     "Autoencoder",

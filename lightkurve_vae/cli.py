@@ -1,6 +1,7 @@
 """The ``lightkurve-vae`` command."""
 
 import argparse
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,23 +14,43 @@ import lightkurve_vae as lkv
 from .detrend.detrenders import DETRENDERS
 from .vae.autoencoder import KINDS
 
+# What a command prints, and its exit status.
+Outcome = tuple[str, int]
+# A name, and its equals sign, outside any path or quoted column name.
+_ARGUMENT = re.compile(r"(?<![\w/\\'.-])([a-z_]+)(?![\w/\\'-]|\.\w)(=)?")
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     options = vars(_parser().parse_args(argv))
-    command = options.pop("command")
+    command, flags = options.pop("command"), options.pop("flags")
     if options.get("detrend") == "none":
         options["detrend"] = None
     try:
-        return command(**options) or 0
+        printed, status = command(**options)
     except (ValueError, OSError, ModuleNotFoundError) as error:
-        print(f"lightkurve-vae: {error}", file=sys.stderr)
+        print(f"lightkurve-vae: {_in_options(str(error), flags)}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("lightkurve-vae: interrupted.", file=sys.stderr)
         return 130
+    print(_in_options(printed, flags))
+    return status
 
 
-def _demo(output: Path = Path("lightkurve-vae-demo")) -> None:
+def _in_options(message: str, flags: dict[str, str]) -> str:
+    """The library's messages name Python arguments, where this user needs the option."""
+
+    def option(match: re.Match[str]) -> str:
+        name, equals = match.groups()
+        has_value = bool(equals) and message[match.end() :][:1] not in " .,:"
+        # A plain word such as "period" is an argument only where it is given a value.
+        is_argument = name in flags and (equals or "_" in name)
+        return flags[name] + " " * has_value if is_argument else match[0]
+
+    return _ARGUMENT.sub(option, message)
+
+
+def _demo(output: Path = Path("lightkurve-vae-demo")) -> Outcome:
     stars = {
         "planet": lkv.simulate("tess", period=3.5, depth=0.003, seed=1),
         "spots": lkv.simulate(
@@ -37,23 +58,26 @@ def _demo(output: Path = Path("lightkurve-vae-demo")) -> None:
         ),
     }
     output.mkdir(parents=True, exist_ok=True)
+    shown = []
     for name, lc in stars.items():
         lc.meta["LABEL"] = f"Simulated star with {'a planet' if name == 'planet' else name}"
         first_turn = lc[lc.time.value < lc.time.value[0] + 1.3]
         minimum = (1.3, first_turn.time[first_turn.flux.argmin()], 5 * u.hour)
         report = lc.vet(lc.ephemeris) if name == "planet" else lc.vet(*minimum)
-        _show(report, output / f"{name}.png")
+        shown.append(_shown(report, output / f"{name}.png"))
+    return "\n\n".join(shown), 0
 
 
 def _vet(
     files: list[Path], output: Path | None = None, time_format: str | None = None, **options: Any
-) -> None:
+) -> Outcome:
     from lightkurve import LightCurveCollection
 
+    from .inputs.protect import checked_target
     from .vetting.report import checked_report_path
 
     if output:
-        checked_report_path(output)
+        checked_target(checked_report_path(output), files)
     if "duration" in options:
         options["duration"] *= u.hour
     options["exclude"] = [
@@ -63,41 +87,44 @@ def _vet(
         lkv.read(path, time_format=time_format, flux_unit=options.get("flux_unit"))
         for path in files
     ]
-    _show(lkv.vet(LightCurveCollection(curves), **options), output)
+    return _shown(lkv.vet(LightCurveCollection(curves), **options), output), 0
 
 
-def _show(report: Any, output: Path | None) -> None:
-    print(report.to_text())
-    if output:
-        report.save(output)
-        print(f"\nSaved {output}\n")
+def _shown(report: Any, output: Path | None) -> str:
+    if not output:
+        return report.to_text()
+    report.save(output)
+    return f"{report.to_text()}\n\nSaved {output}"
 
 
-def _catalog(signals: Path, output: Path, **options: Any) -> int:
-    table = lkv.vet_catalog(signals, output, **options)
-    failed = table[table["error"] != ""]
-    print(f"Saved {output}: {len(table)} signals, of which {len(failed)} failed.")
-    for row in failed[:5]:
-        print(f"  {row['name'] or row['file']}: {row['error']}")
-    return int(len(failed) == len(table))
+def _catalog(signals: Path, output: Path, **options: Any) -> Outcome:
+    return _closing_lines(lkv.vet_catalog(signals, output, summary=False, **options), output)
 
 
-def _train(signals: Path, output: Path, **options: Any) -> None:
+def _closing_lines(table: Any, output: Path) -> Outcome:
+    from .catalog.summary import summary_of
+
+    return f"Saved {output}: {summary_of(table)}", int(all(table["error"]))
+
+
+def _train(signals: Path, output: Path, **options: Any) -> Outcome:
     model = lkv.train(signals, output, **options)
     loss = model.recipe["history"][-1]["validation"]
-    print(f"Saved {output}: {model.label}, validation loss {loss:.3f}.")
+    return f"Saved {output}: {model.label}, validation loss {loss:.3f}.", 0
 
 
-def _evaluate(**options: Any) -> None:
+def _evaluate(**options: Any) -> Outcome:
     from .reproduce.run import evaluate
 
     evaluate(**options)
+    return f"Saved the results in {options['output']}.", 0
 
 
-def _rebuild(**options: Any) -> None:
+def _rebuild(**options: Any) -> Outcome:
     from .reproduce.rebuild.bundled import rebuild
 
     rebuild(**options)
+    return f"Saved the models in {options['output']}.", 0
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -113,8 +140,15 @@ def _parser() -> argparse.ArgumentParser:
             description=summary,
             argument_default=argparse.SUPPRESS,
         )
-        sub.set_defaults(command=function)
-        return sub.add_argument
+        flags: dict[str, str] = {}
+        sub.set_defaults(command=function, flags=flags)
+
+        def add(*names: str, **details: Any) -> None:
+            action = sub.add_argument(*names, **details)
+            if action.option_strings and action.const is not False:
+                flags[action.dest] = next(name for name in names if name.startswith("--"))
+
+        return add
 
     demo = command(_demo, "Vet a simulated planet and a spotted star.")
     demo("-o", "--output", type=Path, help="folder for the plots (default: lightkurve-vae-demo)")
@@ -138,8 +172,6 @@ def _parser() -> argparse.ArgumentParser:
         metavar=("PERIOD", "EPOCH", "HOURS"),
         help="another signal of the star",
     )
-    vet("--time-format", help="of a text file: bkjd, btjd, mjd or jd")
-    vet("--flux-unit", help="of a text file: relative, e-/s, mag, ppm, ppt or percent")
     vet("-o", "--output", type=Path, help="save the report as .png, .pdf or .html")
 
     catalog = command(_catalog, "Vet a list of signals. Repeat the command to resume.")
@@ -159,6 +191,11 @@ def _parser() -> argparse.ArgumentParser:
     catalog("--results", nargs="+", help="any of likeness, probabilities, embedding, fit and view")
     catalog("-j", "--jobs", dest="n_jobs", type=int, help="workers; -1 for all cores")
     for add in (vet, catalog):
+        add("--time-format", help="where a file does not say: bkjd, btjd, mjd or jd")
+        add(
+            "--flux-unit",
+            help="where a file does not say: relative, e-/s, mag, ppm, ppt or percent",
+        )
         add("--prior", type=float, nargs="+", help="of a transit and, if it differs, of a planet")
         add("--lpp-map", help="a bundled map's name, or a file")
     for add in (vet, catalog, train):

@@ -1,4 +1,5 @@
 import csv
+import os
 import signal as os_signal
 import sqlite3
 import subprocess
@@ -15,7 +16,11 @@ from astropy.table import QTable, Table
 from helpers import curve
 
 import lightkurve_vae as lkv
-from lightkurve_vae.catalog import run
+from lightkurve_vae.catalog import vet_list as run
+from lightkurve_vae.catalog.journal import Journal
+from lightkurve_vae.catalog.workers import each_star
+from lightkurve_vae.inputs.signal_list import Entry
+from lightkurve_vae.output.lock import sole_writer
 from lightkurve_vae.search import listed_signals as stars
 
 HEADER = "file,period,epoch_time,duration_hours,time_format\n"
@@ -274,3 +279,56 @@ def test_a_dask_cluster_agrees_with_one_worker(folder, lc):
         assert any(client.run(lambda: "lightkurve_vae.catalog.rows" in sys.modules).values())
     assert_same(from_files, vet(folder / "good.csv"))
     assert_same(from_objects, vet([(lc, lc.ephemeris)] * 2))
+
+
+@pytest.mark.parametrize("row", ["a.csv,three,1980,3", "a.cvs,3,1980,3", "a.csv,3,1980,3,bkjd,x"])
+def test_a_light_curve_is_never_the_output(folder, tmp_path, row):
+    (tmp_path / "a.csv").write_bytes(before := (folder / "KIC1000.csv").read_bytes())
+    (signals := tmp_path / "list.csv").write_text(HEADER + row)
+    for write in (vet, lkv.train):
+        for output in (tmp_path / "a.csv", signals):
+            with pytest.raises(ValueError, match="Choose another name"):
+                write(signals, output)
+    assert (tmp_path / "a.csv").read_bytes() == before
+
+
+def test_a_second_run_on_one_output_is_refused(folder, tmp_path):
+    with sole_writer(tmp_path / "out.csv"), pytest.raises(ValueError, match="Another run"):
+        vet(folder / "good.csv", tmp_path / "out.csv")
+    assert len(vet(folder / "good.csv", tmp_path / "out.csv")) == 3
+
+
+def test_a_full_disk_gives_one_line_and_keeps_the_finished_rows(folder, tmp_path, monkeypatch):
+    add = Journal.add
+
+    def fill_up(journal, stars):
+        add(journal, stars)
+        journal._database.execute("PRAGMA max_page_count = 1")
+        add(journal, {"more": [{"name": "x" * 10**5}]})
+
+    monkeypatch.setattr(Journal, "add", fill_up)
+    with pytest.raises(OSError, match=r"disk is full.*are kept"):
+        vet(folder / "good.csv", tmp_path / "out.csv")
+    assert finished_stars(tmp_path / "out.csv.partial") == 1
+
+
+def test_a_killed_worker_gives_one_line():
+    stars = [[Entry(row)] for row in range(2)]
+    with pytest.raises(ChildProcessError, match="A worker was killed"):
+        list(each_star(stars, lambda _: os._exit(1), None, 2, 1))
+
+
+@pytest.mark.parametrize("suffix", ["ecsv", "csv", "fits", "parquet"])
+def test_the_users_columns_are_kept_and_comments_counted(folder, tmp_path, suffix, capsys):
+    (tmp_path / "list.txt").write_text(
+        "file,period,epoch_time,SNR,code,Gaia ID,note\n"
+        "KIC1000.csv,3,1980,9.5,007,5707485527450614656,été\n"
+        "#KIC1001.csv,4,1980,,,,\n"
+        "absent.csv,4,1980,,12,,\n",
+        encoding="utf-8",
+    )
+    table = vet(tmp_path / "list.txt", tmp_path / f"out.{suffix}", folder=folder, summary=True)
+    assert list(table["code"]) == ["007", "12"] and table["note"][0] == "été"
+    stored = Table.read(tmp_path / f"out.{suffix}")
+    assert stored["Gaia ID"][0] == 5707485527450614656 and stored["input_SNR"][0] == 9.5
+    assert "1  lines of the list skipped as comments" in capsys.readouterr().out

@@ -22,7 +22,7 @@ def test_the_demo_tells_a_planet_from_spots(tmp_path, capsys):
 def test_vet(star, tmp_path, capsys):
     ephemeris = ["--period", "3.5123", "--epoch", "2458326.4071", "--duration-hours", "2.8"]
     assert main(["vet", star, *ephemeris]) == 1
-    assert "time_format" in capsys.readouterr().err
+    assert "--time-format" in capsys.readouterr().err
     assert (
         main(["vet", star, *ephemeris, "--time-format", "btjd", "-o", str(tmp_path / "r.html")])
         == 0

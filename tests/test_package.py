@@ -1,6 +1,11 @@
+import builtins
+import os
 import subprocess
 import sys
 
+import pytest
+
+import lightkurve_vae as lkv
 from lightkurve_vae.models.archive import BUNDLED
 
 PROBE = """
@@ -24,3 +29,24 @@ def test_importing_loads_no_model_and_using_needs_no_torch():
 
 def test_the_bundled_models_stay_small():
     assert sum(path.stat().st_size for path in BUNDLED.iterdir()) < 15e6
+
+
+@pytest.mark.parametrize(("before", "at_import"), [(None, "1"), ("0", "0")])
+def test_telemetry_is_off_before_onnxruntime_starts(lc, signal, monkeypatch, before, at_import):
+    seen, real_import = [], builtins.__import__
+
+    def stand_in(name, *args, **options):
+        if name != "onnxruntime":
+            return real_import(name, *args, **options)
+        seen.append(os.environ.get("ORT_DISABLE_TELEMETRY"))
+        raise ImportError(name)
+
+    monkeypatch.setenv("ORT_DISABLE_TELEMETRY", "0")
+    if before is None:
+        monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    model = lkv.Autoencoder.load("s-vrae")
+    fresh = lkv.Autoencoder(model.archive, model.path)
+    monkeypatch.setattr(builtins, "__import__", stand_in)
+    with pytest.raises(ImportError):
+        lc.to_vae_embedding(**signal, model=fresh)
+    assert seen == [at_import]

@@ -3,6 +3,8 @@
 import hashlib
 import json
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,16 @@ from lightkurve import LightCurveCollection
 from ..inputs.quantities import unmasked
 from ..inputs.signal_list import Entry, Row
 
+_USED_COLUMNS = (
+    "time",
+    "flux",
+    "quality",
+    "centroid_col",
+    "centroid_row",
+    "pos_corr1",
+    "pos_corr2",
+)
+
 
 class Journal:
     """Rows by star. A star's key covers all that decides its rows, so none can be stale."""
@@ -18,14 +30,19 @@ class Journal:
     def __init__(self, output: Path, settings: dict[str, Any]) -> None:
         self.path = output.with_name(output.name + ".partial")
         self._settings = json.dumps(settings)
-        self._database = sqlite3.connect(self.path)
-        try:
-            self._database.execute(
-                "CREATE TABLE IF NOT EXISTS stars (key TEXT PRIMARY KEY, rows TEXT)"
-            )
-        except sqlite3.DatabaseError as error:
-            self.close()
-            raise ValueError(f"Cannot resume from {self.path} ({error}). Move it away.") from error
+        with self._failing_as_disk():
+            self._database = sqlite3.connect(self.path)
+            try:
+                self._database.execute(
+                    "CREATE TABLE IF NOT EXISTS stars (key TEXT PRIMARY KEY, rows TEXT)"
+                )
+            except sqlite3.DatabaseError as error:
+                self.close()
+                if isinstance(error, sqlite3.OperationalError):
+                    raise
+                raise ValueError(
+                    f"Cannot resume from {self.path} ({error}). Move it away."
+                ) from error
 
     def key(self, star: list[Entry]) -> str:
         digest = hashlib.sha256(self._settings.encode())
@@ -35,7 +52,8 @@ class Journal:
                 (getattr(x, "value", x), getattr(x, "unit", None))
                 for x in (entry.period, entry.epoch_time, entry.duration)
             ]
-            digest.update(repr([epoch, numbers, entry.time_format, entry.flux_unit]).encode())
+            options = [entry.name, entry.time_format, entry.flux_unit, entry.stellar]
+            digest.update(repr([epoch, numbers, options]).encode())
         source = star[0].source
         for member in source if isinstance(source, tuple | LightCurveCollection) else [source]:
             digest.update(_signature(member))
@@ -52,18 +70,32 @@ class Journal:
             for key, rows in stars.items()
             if not all("error" in row for row in rows)
         ]
-        with self._database:
+        with self._failing_as_disk(), self._database:
             self._database.executemany("INSERT OR REPLACE INTO stars VALUES (?, ?)", good)
 
     def close(self) -> None:
         self._database.close()
+
+    def remove(self) -> None:
+        self.close()
+        self.path.unlink()
+
+    @contextmanager
+    def _failing_as_disk(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            raise OSError(
+                f"Cannot write {self.path}: {error}. The rows finished so far are kept: make room "
+                "on the disk, and run it again to resume."
+            ) from error
 
 
 def _signature(source: Any) -> bytes:
     if isinstance(source, Path):
         status = source.stat() if source.is_file() else None
         return repr([str(source), status and (status.st_size, status.st_mtime_ns)]).encode()
-    columns = [source[name] for name in ("time", "flux") if name in source.colnames]
+    columns = [source[name] for name in _USED_COLUMNS if name in source.colnames]
     halves = [getattr(column, half, column) for column in columns for half in ("jd1", "jd2")]
     numbers = b"".join(unmasked(half).tobytes() for half in halves if half.dtype.kind in "fiu")
     return (

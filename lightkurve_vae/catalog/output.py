@@ -1,11 +1,13 @@
 """The table of results, and writing it."""
 
 import json
+import warnings
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from astropy.io.fits.verify import VerifyWarning
 from astropy.table import MaskedColumn, Table
 
 from ..inputs.signal_list import Row
@@ -14,6 +16,7 @@ from ..output.atomic import replacing, require_folder_for
 FORMATS = {".ecsv": "ascii.ecsv", ".csv": "ascii.csv", ".fits": "fits", ".parquet": "parquet"}
 _UNITS = {"period": "d", "duration_hours": "h", "fit_duration_hours": "h"}
 _BLANKS = {float: np.nan, int: -1, bool: False, str: ""}
+_FITS_NAME = 68  # the characters that a header card has room for
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -47,15 +50,32 @@ def write(table: Table, path: Path) -> None:
     for name in [name for name in table.colnames if table[name].dtype.kind == "U"]:
         cells = [" ".join(cell.splitlines()) for cell in table[name]]
         if suffix == ".csv":
-            # A spreadsheet would run such a cell as a formula.
-            cells = ["'" * cell.lstrip(" ").startswith(_FORMULA_STARTS) + cell for cell in cells]
+            cells = list(map(_as_text, cells))
         elif suffix == ".fits":
-            cells = [cell.encode("ascii", "backslashreplace").decode() for cell in cells]
+            cells = list(map(_as_ascii, cells))
         table[name] = cells
+    if suffix == ".csv":
+        table.rename_columns(table.colnames, [_as_text(name) for name in table.colnames])
     if suffix == ".fits":
         # FITS would read a masked flag back as true, and has no nested headers.
         for name in [name for name in table.colnames if table[name].dtype == bool]:
             table[name] = np.array(np.ma.filled(table[name], False))
+        table.rename_columns(
+            table.colnames, [_as_ascii(name)[:_FITS_NAME] for name in table.colnames]
+        )
         table.meta = {"LKVAE": json.dumps(table.meta["lightkurve_vae"])}
-    with replacing(path) as scratch:
+    # FITS recommends plainer column names than users have.
+    with (
+        replacing(path) as scratch,
+        warnings.catch_warnings(action="ignore", category=VerifyWarning),
+    ):
         table.write(scratch, format=FORMATS[suffix], overwrite=True)
+
+
+def _as_text(cell: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return "'" * cell.lstrip(" ").startswith(_FORMULA_STARTS) + cell
+
+
+def _as_ascii(text: str) -> str:
+    return text.encode("ascii", "backslashreplace").decode()

@@ -17,6 +17,11 @@ def replacing(path: str | Path) -> Iterator[Path]:
         with scratch.open("r+b") as written:
             os.fsync(written.fileno())
         scratch.replace(target)
+    except OSError as error:
+        if error.errno is None:
+            raise
+        # A full disk names no file, and other faults name the scratch one.
+        raise type(error)(f"Cannot write {target}: {error.strerror}.") from error
     finally:
         scratch.unlink(missing_ok=True)
 

@@ -1,0 +1,27 @@
+"""A few lines on how a run went."""
+
+from collections import Counter
+
+import numpy as np
+from astropy.table import Table
+
+_MOST_FAILURES_SHOWN = 5
+
+
+def summary_of(table: Table) -> str:
+    """The counts by verdict, what was flagged or skipped, and the first failures."""
+    run, failed = table.meta["lightkurve_vae"], table[table["error"] != ""]
+    if "stars" in run:
+        found = np.count_nonzero(~np.ma.getmaskarray(table["period"]))
+        lines = [f"{run['stars']:,} stars, of which {len(failed):,} failed; {found:,} signals."]
+    else:
+        lines = [f"{len(table):,} signals, of which {len(failed):,} failed."]
+    counts = Counter(filter(None, table["verdict"] if "verdict" in table.colnames else []))
+    counts["flagged as contamination"] = int(np.ma.filled(table["contamination"], 0).sum())
+    counts["lines of the list skipped as comments"] = run.get("skipped_comments", 0)
+    lines += [f"{count:8,}  {what}" for what, count in counts.items() if count]
+    for row in failed[:_MOST_FAILURES_SHOWN]:
+        lines.append(f"Failed: {row['name'] or row['file']}: {row['error']}")
+    if len(failed) > _MOST_FAILURES_SHOWN:
+        lines.append("The other reasons are in the table's 'error' column.")
+    return "\n".join(lines)

@@ -1,0 +1,100 @@
+"""``vet_catalog``: every signal of a list."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from astropy.table import Table
+
+from ..inputs.signal_list import Entry, Row, entries_of, folder_of
+from ..inputs.signal_rows import read_rows
+from ..lpp.map import LPPMap
+from ..vae.autoencoder import Autoencoder
+from ..vetting.methods import DEFAULT_RESULTS, Methods
+from .own_columns import own_columns
+from .rows import columns, vet_stars
+from .run import Run
+from .summary import summary_of
+
+# Enough for the networks to share a batch, and few enough that a kill loses under a second.
+_STARS_PER_TASK = 16
+
+
+def vet_catalog(
+    signals: Any,
+    output: str | Path | None = None,
+    *,
+    folder: str | Path | None = None,
+    results: Sequence[str] | str = DEFAULT_RESULTS,
+    n_jobs: int | None = None,
+    prior: float | tuple[float, float] = 0.5,
+    lpp_map: str | Path | LPPMap = "kepler",
+    model: str | Path | Autoencoder = "s-vrae",
+    detrend: str | None = "default",
+    time_format: str | None = None,
+    flux_unit: str | None = None,
+    progress: bool = True,
+    summary: bool | None = None,
+) -> Table:
+    """Vet many signals. Each star is read once, and its other signals are excluded.
+
+    Parameters
+    ----------
+    signals : path, Table, DataFrame or list
+        Rows with ``file``, ``period``, ``epoch_time`` and ``duration_hours``, and optionally
+        ``name``, ``time_format``, ``flux_unit``, ``star_radius``, ``star_logg`` and ``star_teff``.
+        ``file`` may hold light curves themselves. A table from the NASA Exoplanet Archive or
+        ExoFOP will do as it is, and so will a list of ``(lc, ephemeris)``. A row with no
+        ephemeris is searched.
+    output : path, optional
+        A ``.ecsv``, ``.csv``, ``.fits`` or ``.parquet`` file. With one, a killed run resumes.
+    folder : path, optional
+        Where the files are. By default beside the list, or else the working directory.
+    results : sequence of str
+        Any of "likeness", "probabilities", "embedding", "fit" and "view" (the global view).
+    n_jobs : int, optional
+        Workers, as in joblib: -1 for all cores. For a Dask cluster, call this inside
+        ``joblib.parallel_config(backend="dask")``.
+    prior, lpp_map, model, detrend
+        As for `vet`.
+    time_format, flux_unit : str, optional
+        As for `read`, for the rows that do not give their own.
+    progress : bool
+        Show a progress bar.
+    summary : bool, optional
+        Print the counts by verdict at the end. By default, if there is a progress bar.
+
+    Returns
+    -------
+    astropy.table.Table
+        One row per signal, in the order given, with the list's own columns at the end. A row
+        that failed says why in ``error``.
+    """
+    methods = Methods.chosen(prior, lpp_map, model, detrend, results)
+    listed = read_rows(signals)
+    entries = [
+        replace(e, time_format=e.time_format or time_format, flux_unit=e.flux_unit or flux_unit)
+        for e in entries_of(listed, folder_of(signals, folder))
+    ]
+    run = Run(
+        entries,
+        partial(_vet, methods=methods),
+        columns(methods),
+        methods.description,
+        unit="signal",
+        batch=_STARS_PER_TASK,
+        notes={"skipped_comments": listed.comments},
+        inputs=(signals, lpp_map, model),
+        own_columns=partial(own_columns, listed),
+    )
+    table = run.table(output, n_jobs, progress)
+    if progress if summary is None else summary:
+        print(summary_of(table))
+    return table
+
+
+def _vet(stars: list[list[Entry]], methods: Methods) -> list[list[Row]]:
+    rows = vet_stars(stars, methods)
+    return [[rows[entry.row] for entry in star] for star in stars]

@@ -1,0 +1,49 @@
+"""Sharing stars among workers, and skipping those that an earlier run finished."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor
+
+from joblib import Parallel, delayed, effective_n_jobs
+
+from ..inputs.signal_list import Entry, Row
+from .journal import Journal
+
+# From the entries of a few stars to each star's rows.
+Work = Callable[[list[list[Entry]]], list[list[Row]]]
+
+
+def each_star(
+    stars: list[list[Entry]], work: Work, journal: Journal | None, n_jobs: int | None, batch: int
+) -> Iterator[tuple[list[Entry], list[Row]]]:
+    """Each star with its rows, as it is finished. A task holds at most ``batch`` stars."""
+    waiting = []
+    for star in stars:
+        key = journal.key(star) if journal else ""
+        if journal and (stored := journal.get(key)):
+            yield star, stored
+        else:
+            waiting.append((key, star))
+    size = min(len(waiting) // (4 * effective_n_jobs(n_jobs)) + 1, batch)
+    tasks = [waiting[start : start + size] for start in range(0, len(waiting), size)]
+
+    workers = Parallel(n_jobs, return_as="generator_unordered", batch_size=1, max_nbytes=None)
+    try:
+        for number, found in workers(
+            delayed(_task)(i, work, [star for _, star in task]) for i, task in enumerate(tasks)
+        ):
+            keys, finished = zip(*tasks[number], strict=True)
+            if journal:
+                journal.add(dict(zip(keys, found, strict=True)))
+            yield from zip(finished, found, strict=True)
+    except Exception as error:
+        # Dask is optional, so its KilledWorker cannot be imported here.
+        if not isinstance(error, BrokenExecutor) and type(error).__name__ != "KilledWorker":
+            raise
+        cure = "The finished rows are kept: run it again to resume" if journal else "Run it again"
+        raise ChildProcessError(
+            f"A worker was killed, perhaps for lack of memory. {cure}, with a smaller n_jobs."
+        ) from error
+
+
+def _task(number: int, work: Work, stars: list[list[Entry]]) -> tuple[int, list[list[Row]]]:
+    return number, work(stars)
