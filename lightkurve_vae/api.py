@@ -280,7 +280,7 @@ def find_ephemeris(
     Ephemeris
         Of the best peak, whether or not it is real: vet it.
     """
-    from .search.bls import search
+    from .search.blind import search
 
     flat = checked_name(detrend) is None
     curve = clean_curve(lc, exclude, None, flux_unit, flat)

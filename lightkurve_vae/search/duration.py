@@ -1,69 +1,109 @@
 """The duration of a transit whose period and epoch are known."""
 
-from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from ..detrend.detrenders import DETRENDERS
 from ..inputs.curve import Curve
-from ..inputs.signal import Signal
-from ..numerics.arrays import Floats, median, scatter, subsample
+from ..numerics.arrays import Floats
 from ..transit.model import Transit, typical_duration
-from ..views.fold import fold
+from .stack import BINS, stacked
 
-_LONGEST_SHARE = 0.3
+LONGEST_SHARE = 0.3
+# Durations are looked for from the Sun's over this to the Sun's times this, in steps of so much.
+_RANGE, _STEP = 12.0, 2.0
+# At each step, the durations that are tried, as shares of the one that set the baseline's flanks.
+_ROUGH, _FINE = np.geomspace(0.45, 1.15, 7), np.geomspace(0.5, 1.2, 30)
+# Impact parameters, and the chi-squared by which each must win: in a faint transit, noise alone
+# must not tip the choice to a long V shape.
+_IMPACTS, _HANDICAPS = (0.3, 0.8, 1.0), np.array([0.0, 1.6, 6.4])
+_LEAST_SNR = 4.0
+# Misfit is measured over so many bins at a time, where red noise shows.
+_MISFIT_BINS = 8
+_PROFILE_PHASE = np.linspace(-0.5, 0.5, 201)
+
+
+class Shape(NamedTuple):
+    """A transit's duration in days, and its S/N against all that it leaves unexplained."""
+
+    snr: float
+    duration: float
 
 
 def estimate_duration(curve: Curve, period: float, epoch: float, detrend: bool = True) -> float:
-    """First to last contact, in days: a box finds the scale, then transit shapes the edges."""
+    """First to last contact, in days. Where no dip shows, that of a transit of the Sun."""
     usual = float(typical_duration(period))
-    signal = Signal(curve, period, epoch, usual)
-    detrend = detrend and not curve.bin_width
-    longest = min(_LONGEST_SHARE * period, 12 * usual)
-    shortest = min(max(signal.cadence, usual / 12), longest / 2)
-    box, strength = usual, 4.0
-    for scale in np.geomspace(1.5 * shortest, longest, 5):
-        flux = DETRENDERS["median" if detrend else None](replace(signal, duration=scale), None).flux
-        widths = np.geomspace(max(shortest, scale / 3), scale, 12)
-        for width, significance in zip(widths, _box_strengths(signal, flux, widths), strict=True):
-            if significance > strength:
-                box, strength = float(width), significance
-    if strength == 4.0:
-        return usual
-    # The box may have been narrowed by the running median, so a second pass may look wider.
-    for _ in range(2):
-        box = refine(replace(signal, duration=min(1.25 * box, longest)), detrend)
-    return box
+    cadence = curve.bin_width or curve.cadence
+    exposure = curve.given_exposure or curve.exposure or cadence
+    longest = min(LONGEST_SHARE * period, _RANGE * usual)
+    shortest = min(max(2 * cadence, 2 * usual / _RANGE), longest / 2)
+    flat = not detrend or curve.bin_width > 0
+    best = best_shape(
+        curve.time, 1 - curve.flux, period, epoch, (shortest, longest), exposure, flat
+    )
+    return best.duration if best.snr > _LEAST_SNR else usual
 
 
-def _box_strengths(signal: Signal, flux: Floats, widths: Floats) -> Floats:
-    known = np.isfinite(flux)
-    distance, dimming = np.abs(signal.phase[known]), median(subsample(flux[known])) - flux[known]
-    noise = max(scatter(subsample(dimming)), 1e-7)
-    ring = np.searchsorted(widths / 2, distance)
-    count = np.cumsum(np.bincount(ring, minlength=len(widths) + 1))[:-1]
-    total = np.cumsum(np.bincount(ring, np.maximum(dimming, -4 * noise), len(widths) + 1))[:-1]
-    return total / np.sqrt(np.maximum(count, 1)) / noise
+def best_shape(
+    time: Floats,
+    dimming: Floats,
+    period: float,
+    epoch: float,
+    scales: tuple[float, float],
+    exposure: float,
+    flat: bool = False,
+) -> Shape:
+    """The best of a bank of transits, whose flanks begin between the two ``scales``, in days."""
+
+    def fitted(scale: float, shares: Floats) -> Shape:
+        stack = stacked(time, dimming, period, epoch, scale, flat)
+        if stack is None or not len(stack.depth):
+            return Shape(0.0, scale)
+        depth = float(stack.depth @ stack.depth_weight / stack.depth_weight.sum())
+        durations, impacts = scale * shares, _IMPACTS if shares is _FINE else _IMPACTS[::2]
+        bank = _bank(durations, impacts, depth, stack.reach / BINS, exposure)
+        return _best_of(bank, durations, stack.dimming, stack.weight, flat)
+
+    steps = int(np.ceil(np.log(scales[1] / scales[0]) / np.log(_STEP) - 1e-9))
+    ladder = scales[0] * (scales[1] / scales[0]) ** (np.arange(steps + 1) / max(steps, 1))
+    rough = max(fitted(scale, _ROUGH) for scale in ladder)
+    fine = fitted(min(1.2 * rough.duration, LONGEST_SHARE * period), _FINE)
+    return Shape(max(fine.snr, rough.snr), (fine if fine.snr else rough).duration)
 
 
-def refine(signal: Signal, detrend: bool = True) -> float:
-    """The duration of the best of a bank of round and V-shaped transits near the signal's own."""
-    folded = fold(signal, "lightkurve" if detrend else None)
-    view = folded.local_view(120, 1.5)
-    seen = view.count > 0
-    phase, weight, flux = view.phase[seen], view.count[seen], view.flux[seen]
-    flux = flux - np.average(flux, weights=weight)
-    durations = signal.duration * np.geomspace(0.4, 1.6, 41)
-    ratio = float(np.sqrt(np.clip(folded.dips.depth, 1e-4, 0.25)))
-    best, best_strength = signal.duration, 0.0
-    for impact, handicap in ((0.3, 0), (0.8, 1), (1.0, 4)):
-        for duration in durations[durations < 1.5 * _LONGEST_SHARE * signal.period]:
-            transit = Transit(signal.period, duration, ratio, impact)
-            shape = transit.observed(phase, signal.exposure, view.width)
-            shape -= np.average(shape, weights=weight)
-            overlap = max(float((weight * shape) @ flux), 0) / folded.dips.noise
-            # In a faint transit, noise alone must not tip the choice to a long V shape.
-            strength = overlap**2 / max(float((weight * shape) @ shape), 1e-30) - 1.6 * handicap
-            if strength > best_strength:
-                best, best_strength = float(duration), strength
-    return best
+def _bank(
+    durations: Floats, impacts: tuple[float, ...], depth: float, width: float, exposure: float
+) -> Floats:
+    """The dimming by impact, duration and bin, averaged over an exposure or a bin."""
+    # A planet's size sets the length of its ingress. A few sizes serve.
+    size = round(np.log2(min(max(depth, 1e-4), 0.25)))
+    smear, phase = np.hypot(exposure, width), (np.arange(BINS) + 0.5) * width
+    edges = np.add.outer([-smear / 2, smear / 2], phase)[:, None] / durations[:, None]
+    lost = np.array([np.interp(edges, _PROFILE_PHASE, _light_lost(size, b)) for b in impacts])
+    return lost[:, 1] - lost[:, 0]
+
+
+@cache
+def _light_lost(log2_depth: int, impact: float) -> Floats:
+    """The running total across a transit of unit duration."""
+    transit = Transit(20.0, 1.0, 2 ** (log2_depth / 2), impact)
+    dimming = 1 - transit.flux((_PROFILE_PHASE[1:] + _PROFILE_PHASE[:-1]) / 2)
+    return np.append(0, np.cumsum(dimming)) / dimming.sum()
+
+
+def _best_of(bank: Floats, durations: Floats, dimming: Floats, weight: Floats, flat: bool) -> Shape:
+    # Errors in the baselines add up to a constant and a parabola, which are fitted along.
+    root = np.sqrt(weight)
+    level = root / np.linalg.norm(root)
+    bend = root * (np.arange(BINS) + 0.5) ** 2 * (not flat)
+    bend -= level * (level @ bend)
+    basis = np.array([level, bend / (np.linalg.norm(bend) + 1e-300)])
+    bank, data = (x - x @ basis.T @ basis for x in (bank * root, dimming * root))
+    overlap, norm = np.maximum(bank @ data, 0), (bank**2).sum(2) + 1e-300
+    gain = overlap**2 / norm
+    best = np.unravel_index(np.argmax(gain - _HANDICAPS[: len(bank), None]), gain.shape)
+    residual = (data - bank[best] * overlap[best] / norm[best]) * root
+    sums, weights = (x.reshape(-1, _MISFIT_BINS).sum(1) for x in (residual, weight))
+    misfit = float(sums**2 @ (1 / (weights + 1e-300))) / max(np.count_nonzero(weights) - 3, 1)
+    return Shape(float(np.sqrt(gain[best] / max(misfit, 1))), float(durations[best[1]]))

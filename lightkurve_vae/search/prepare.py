@@ -54,7 +54,7 @@ def prepare(
     if period is not None:
         raise ValueError("epoch_time is missing. Give it, or leave out period too to search.")
 
-    from .bls import search
+    from .blind import search
 
     found = search(curve, flat=flat, progress=progress)
     length = found.duration if duration is None else checked_duration(duration, found.period)

@@ -1,0 +1,115 @@
+"""Trying every duration: the best periodic signal, pair of dips and single dip at each."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..numerics.arrays import Floats
+from .events import CELLS_PER_DURATION, STIFFNESSES, Events, events_of
+from .folding import fold_events
+from .limits import Limits, period_of_solar_transit
+from .points import Points
+from .scoring import scored
+from .significance import merit
+
+# So many peaks of each duration's periodogram are scored event by event.
+_PEAKS = 6
+# Pairs are made of so many of the strongest dips, each with at least this S/N.
+_STRONGEST, _LEAST_EVENT_SNR = 6, 4.0
+# With more transits than this, folding finds a signal and pairs are not needed.
+_FEW_EVENTS = 8
+# A dip shorter than so many days is a glitch, unless it repeats many times.
+_SHORTEST_RARE = 1 / 24
+# A duration is tried at least from the period at which it is so many times the Sun's, to so many.
+_LONGEST, _SHORTEST = 5.0, 0.42
+# It is also tried at longer periods while their cells times the data's stay below this.
+_CHEAP = 6e5
+_LEAST_PERIOD_IN_DURATIONS = 3.0
+
+
+class Candidate(NamedTuple):
+    """``epoch`` counts days from the first point. A single dip has an infinite period."""
+
+    merit: float
+    snr: float
+    period: float
+    epoch: float
+    events: Events
+
+
+class Scan(NamedTuple):
+    """The events of each duration, the candidates from best to worst, and the periodogram."""
+
+    series: list[Events]
+    candidates: list[Candidate]
+    period: Floats
+    snr: Floats
+
+
+def scan(points: Points, limits: Limits, durations: Iterable[float]) -> Scan:
+    series: list[Events] = []
+    found: list[Candidate] = []
+    periodogram = [np.empty((2, 0))]
+    for duration in durations:
+        shortest, longest = _periods_to_fold(duration, points, limits)
+        if shortest >= longest and duration < _SHORTEST_RARE:
+            continue
+        events = events_of(points, duration, series[-1].stiffness if series else STIFFNESSES[1])
+        series.append(events)
+        if shortest < longest and events.weight.any():
+            period, epoch, snr = fold_events(events, shortest, longest, points.observed)
+            periodogram.append(np.array([period, snr]))
+            top = np.argsort(-merit(snr, period, duration, points))[:_PEAKS]
+            found += best_of(events, period[top], epoch[top], points, limits)
+        if duration >= _SHORTEST_RARE:
+            found += _rare(events, points, limits)
+    found.sort(key=lambda candidate: -candidate.merit)
+    return Scan(series, found, *np.concatenate(periodogram, axis=1))
+
+
+def best_of(
+    events: Events,
+    period: Floats,
+    epoch: Floats,
+    points: Points,
+    limits: Limits,
+    climb: bool = True,
+) -> list[Candidate]:
+    """The best of some trial ephemerides, or nothing if none has two dips."""
+    period, epoch, snr = scored(events, period, epoch, climb)
+    merits = np.where(
+        limits.allow(period) & (snr > 0), merit(snr, period, events.duration, points), -np.inf
+    )
+    best = np.argmax(merits)
+    values = (float(column[best]) for column in (merits, snr, period, epoch))
+    return [Candidate(*values, events)] if merits[best] > -np.inf else []
+
+
+def _periods_to_fold(duration: float, points: Points, limits: Limits) -> tuple[float, float]:
+    cell = duration / CELLS_PER_DURATION
+    shortest = max(
+        _LEAST_PERIOD_IN_DURATIONS * duration, period_of_solar_transit(duration / _LONGEST)
+    )
+    longest = max(period_of_solar_transit(duration / _SHORTEST), _CHEAP * cell**2 / points.span)
+    if duration == limits.durations[-1]:
+        longest = np.inf
+    shortest = max(limits.shortest, 2 * duration if duration == limits.durations[0] else shortest)
+    # Beyond half the span there are two transits at most, and pairs find those that show.
+    return shortest, min(longest, limits.longest, max(points.span / 2, 1.5 * limits.shortest))
+
+
+def _rare(events: Events, points: Points, limits: Limits) -> Iterator[Candidate]:
+    """The strongest dip alone, and any two strong ones with whole periods between them."""
+    time, snr = events.strongest(_STRONGEST, _LEAST_EVENT_SNR)
+    if len(time) and limits.singles:
+        lone = float(merit(snr[0], np.inf, events.duration, points))
+        yield Candidate(lone, float(snr[0]), np.inf, float(time[0]), events)
+    first, second = np.nonzero(time[:, None] < time)
+    apart = time[second] - time[first]
+    shortest = max(limits.shortest, points.observed / _FEW_EVENTS, 4 * events.duration)
+    counts = (apart / shortest).astype(np.intp)
+    if counts.any():
+        pair = np.repeat(np.arange(len(counts)), counts)
+        cycles = np.arange(len(pair)) - (np.cumsum(counts) - counts)[pair] + 1
+        yield from best_of(events, apart[pair] / cycles, time[first[pair]], points, limits, False)

@@ -1,0 +1,90 @@
+"""Telling a period from its multiples and fractions."""
+
+import numpy as np
+
+from ..inputs.signal import Signal
+from ..numerics.arrays import Floats
+from .candidates import Candidate, best_of
+from .events import Events
+from .limits import Limits
+from .points import Points
+from .stack import stacked
+
+_DIVISORS = (2, 3, 5, 7)
+# A fraction of the period is taken unless the data disfavour it by this log likelihood: a peak at
+# a multiple has picked the luckiest of the transits.
+_BENEFIT_OF_DOUBT = 1.5
+# It is also taken if the dips in between are plain, at this S/N and this share of the depth, as
+# when one sector is more diluted than another.
+_PLAIN_SNR, _PLAIN_SHARE = 4.5, 0.3
+# Odd and even dips are two kinds of eclipse if they differ by so many sigma, and by this share of
+# the depth over the root of their number, which spots and the cadence can bring about.
+_UNLIKE_SIGMA, _UNLIKE_SHARE = 5.0, 0.25
+
+
+def fundamental(
+    found: Candidate, series: list[Events], points: Points, limits: Limits
+) -> Candidate:
+    """The shortest fraction of the period at which the dips go on."""
+    for divisor in _DIVISORS if np.isfinite(found.period) else ():
+        while _goes_on_between(found, divisor, limits):
+            shorter = retried(found._replace(period=found.period / divisor), series, points, limits)
+            found = shorter._replace(merit=max(shorter.merit, found.merit))
+    return found
+
+
+def retried(found: Candidate, series: list[Events], points: Points, limits: Limits) -> Candidate:
+    """The best peak near an ephemeris, at its own duration and the two beside it."""
+    own = series.index(found.events)
+    start = np.array([found.period]), np.array([found.epoch])
+    peaks = [
+        peak
+        for events in series[max(own - 1, 0) : own + 2]
+        if 2 * events.duration < found.period
+        for peak in best_of(events, *start, points, limits)
+    ]
+    return max(peaks, key=lambda peak: peak.merit, default=found)
+
+
+def _goes_on_between(found: Candidate, divisor: int, limits: Limits) -> bool:
+    period = found.period / divisor
+    if not limits.allow(period) or period < 3 * found.events.duration:
+        return False
+    cycle, depth, weight = found.events.at(period, found.epoch)
+    own = cycle % divisor == 0
+    if not own.any():
+        return False
+    typical, noise = _weighted_median(depth[own], weight[own]), 3 / np.sqrt(weight)
+    if typical <= 0:
+        return False
+    evidence = weight * np.clip(depth, -noise, 2 * typical + noise)
+    level = evidence[own].sum() / weight[own].sum()
+    between, total = evidence[~own].sum(), weight[~own].sum()
+    plain = between > max(_PLAIN_SNR * np.sqrt(total), _PLAIN_SHARE * level * total)
+    return bool(plain or level * between - level**2 * total / 2 > -_BENEFIT_OF_DOUBT)
+
+
+def deeper_of_two(points: Points, signal: Signal) -> float | None:
+    """The time of a primary eclipse, if odd and even dips differ as those of a binary do."""
+    period, epoch = signal.period, signal.epoch
+    stack = stacked(points.time, points.dimming, period, epoch, signal.duration, flat=False)
+    if stack is None:
+        return None
+    odd, depth, weight = stack.cycle % 2, stack.depth, stack.depth_weight
+    totals = np.bincount(odd, weight, 2)
+    if len(depth) < 3 or not totals.all():
+        return None
+    means = np.bincount(odd, weight * depth) / totals
+    scatter = weight @ (depth - means[odd]) ** 2 / (len(depth) - 2)
+    error = np.sqrt(max(scatter, _BASELINE_NOISE) * (1 / totals).sum())
+    least = max(_UNLIKE_SIGMA * error, _UNLIKE_SHARE * means.max() / np.sqrt(len(depth)))
+    return epoch + period * int(means.argmax()) if np.ptp(means) > least else None
+
+
+# A depth has this many times the variance of its own points, as its baseline is uncertain too.
+_BASELINE_NOISE = 2.0
+
+
+def _weighted_median(values: Floats, weights: Floats) -> float:
+    order = np.argsort(values)
+    return float(values[order[np.searchsorted(np.cumsum(weights[order]), weights.sum() / 2)]])
