@@ -1,7 +1,8 @@
 """Judge transit signals in Kepler, K2 and TESS light curves.
 
 Importing this package adds ``fold_global``, ``fold_local``, ``transit_likeness``,
-``to_vae_embedding``, ``fit_transit``, ``vet`` and ``find_ephemeris`` to lightkurve's light curves.
+``to_vae_embedding``, ``fit_transit``, ``measure_transits``, ``vet``, ``find_ephemeris`` and
+``find_transits`` to lightkurve's light curves.
 """
 
 from importlib import import_module
@@ -14,11 +15,14 @@ from .api import (
     fold_global,
     fold_local,
     load_model,
+    measure_transits,
     to_vae_embedding,
     transit_likeness,
     vet,
 )
+from .checks.check import Check
 from .inputs.ephemeris import Ephemeris
+from .inputs.star import Star
 from .lpp.likeness import TransitLikeness
 from .lpp.map import LPPMap
 from .lpp.recipe import LPPRecipe
@@ -31,6 +35,8 @@ _LAZY = {
     "Completeness": "simulation.completeness",
     "LocalityPreservingProjection": "lpp.projection",
     "Report": "vetting.report",
+    "Planet": "transit.planet",
+    "Transits": "transit.transits",
     "TransitFit": "transit.result",
     "inject_and_recover": "simulation.completeness",
     "read": "inputs.files",
@@ -40,10 +46,12 @@ _LAZY = {
 }
 __all__ = [
     "Autoencoder",
+    "Check",
     "Embedding",
     "Ephemeris",
     "LPPMap",
     "LPPRecipe",
+    "Star",
     "TransitLikeness",
     "__version__",
     "find_ephemeris",
@@ -51,6 +59,7 @@ __all__ = [
     "fold_global",
     "fold_local",
     "load_model",
+    "measure_transits",
     "to_vae_embedding",
     "transit_likeness",
     "vet",

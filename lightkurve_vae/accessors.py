@@ -10,6 +10,7 @@ METHODS = (
     api.transit_likeness,
     api.to_vae_embedding,
     api.fit_transit,
+    api.measure_transits,
     api.vet,
     api.find_ephemeris,
 )

@@ -1,14 +1,19 @@
 """The calls that users make. `accessors` attaches each to lightkurve's classes."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-from lightkurve import FoldedLightCurve
+import astropy.units as u
+from astropy.timeseries import TimeSeries
+from lightkurve import FoldedLightCurve, LightCurve, LightCurveCollection
 
 from .checks.fold_checks import fold_warnings
+from .checks.sinusoid import check_sinusoid
 from .detrend.detrenders import checked_name
-from .inputs.ephemeris import Ephemeris
+from .inputs.ephemeris import Days, Ephemeris, Epoch, OtherSignals, PeriodOrEphemeris
 from .inputs.quantities import whole_number
+from .inputs.star import Star
 from .lpp.likeness import TransitLikeness
 from .lpp.map import LPPMap
 from .search.prepare import clean_curve, prepare
@@ -20,8 +25,10 @@ from .views.warnings import view_warnings
 
 if TYPE_CHECKING:
     from .transit.result import TransitFit
+    from .transit.transits import Transits
     from .vetting.report import Report
 
+LightCurves: TypeAlias = LightCurve | LightCurveCollection | TimeSeries
 F = TypeVar("F", bound=Callable[..., Any])
 _SHARED_PARAMETERS = """lc : LightCurve, LightCurveCollection, FoldedLightCurve or TimeSeries
         In any flux unit and time format. It is never changed.
@@ -53,16 +60,16 @@ def _as_view(folded: Fold, view: View, narrowest: float) -> FoldedLightCurve:
 
 @_documented
 def fold_global(
-    lc: Any,
-    period: Any = None,
-    epoch_time: Any = None,
-    duration: Any = None,
+    lc: LightCurves,
+    period: PeriodOrEphemeris | None = None,
+    epoch_time: Epoch | None = None,
+    duration: Days | None = None,
     *,
     bins: int = GLOBAL_BINS,
     detrend: str | None = "lightkurve",
-    exclude: Any = None,
-    exposure_time: Any = None,
-    flux_unit: Any = None,
+    exclude: OtherSignals | None = None,
+    exposure_time: Days | None = None,
+    flux_unit: str | u.UnitBase | None = None,
 ) -> FoldedLightCurve:
     """Detrend, fold, and take medians in equal bins over the whole period.
 
@@ -70,6 +77,7 @@ def fold_global(
     ----------
     {shared}
     bins : int
+        How many bins span the period.
 
     Returns
     -------
@@ -87,17 +95,17 @@ def fold_global(
 
 @_documented
 def fold_local(
-    lc: Any,
-    period: Any = None,
-    epoch_time: Any = None,
-    duration: Any = None,
+    lc: LightCurves,
+    period: PeriodOrEphemeris | None = None,
+    epoch_time: Epoch | None = None,
+    duration: Days | None = None,
     *,
     bins: int = 201,
     durations: float = 4.0,
     detrend: str | None = "lightkurve",
-    exclude: Any = None,
-    exposure_time: Any = None,
-    flux_unit: Any = None,
+    exclude: OtherSignals | None = None,
+    exposure_time: Days | None = None,
+    flux_unit: str | u.UnitBase | None = None,
 ) -> FoldedLightCurve:
     """As `fold_global`, across a few durations around the transit.
 
@@ -105,6 +113,7 @@ def fold_local(
     ----------
     {shared}
     bins : int
+        How many bins span the view.
     durations : float
         The view reaches so many durations to each side, and at most half a period.
 
@@ -124,16 +133,16 @@ def fold_local(
 
 @_documented
 def transit_likeness(
-    lc: Any,
-    period: Any = None,
-    epoch_time: Any = None,
-    duration: Any = None,
+    lc: LightCurves,
+    period: PeriodOrEphemeris | None = None,
+    epoch_time: Epoch | None = None,
+    duration: Days | None = None,
     *,
-    lpp_map: Any = "kepler",
+    lpp_map: str | Path | LPPMap = "kepler",
     detrend: str | None = "median",
-    exclude: Any = None,
-    exposure_time: Any = None,
-    flux_unit: Any = None,
+    exclude: OtherSignals | None = None,
+    exposure_time: Days | None = None,
+    flux_unit: str | u.UnitBase | None = None,
 ) -> TransitLikeness:
     """Score how much a signal is shaped like a transit, by the LPP metric (Thompson et al. 2015).
 
@@ -150,21 +159,22 @@ def transit_likeness(
     scorer = LPPMap.load(lpp_map)
     signal = prepare(lc, period, epoch_time, duration, detrend, exclude, exposure_time, flux_unit)
     folded = fold(signal, detrend)
-    return TransitLikeness.of(folded, scorer).with_warnings(fold_warnings(folded))
+    warnings = fold_warnings(folded, check_sinusoid(folded))
+    return TransitLikeness.of(folded, scorer).with_warnings(warnings)
 
 
 @_documented
 def to_vae_embedding(
-    lc: Any,
-    period: Any = None,
-    epoch_time: Any = None,
-    duration: Any = None,
+    lc: LightCurves,
+    period: PeriodOrEphemeris | None = None,
+    epoch_time: Epoch | None = None,
+    duration: Days | None = None,
     *,
-    model: Any = "s-vrae",
+    model: str | Path | Autoencoder = "s-vrae",
     detrend: str | None = "lightkurve",
-    exclude: Any = None,
-    exposure_time: Any = None,
-    flux_unit: Any = None,
+    exclude: OtherSignals | None = None,
+    exposure_time: Days | None = None,
+    flux_unit: str | u.UnitBase | None = None,
 ) -> Embedding:
     """Embed a signal in the latent space of an auto-encoder (Mena et al. 2021).
 
@@ -172,6 +182,7 @@ def to_vae_embedding(
     ----------
     {shared}
     model : {"s-vrae", "vrae", "rae", "multiview"}, path or Autoencoder
+        A bundled auto-encoder, or one made by `train`.
 
     Returns
     -------
@@ -185,15 +196,15 @@ def to_vae_embedding(
 
 @_documented
 def fit_transit(
-    lc: Any,
-    period: Any = None,
-    epoch_time: Any = None,
-    duration: Any = None,
+    lc: LightCurves,
+    period: PeriodOrEphemeris | None = None,
+    epoch_time: Epoch | None = None,
+    duration: Days | None = None,
     *,
     detrend: str | None = "lightkurve",
-    exclude: Any = None,
-    exposure_time: Any = None,
-    flux_unit: Any = None,
+    exclude: OtherSignals | None = None,
+    exposure_time: Days | None = None,
+    flux_unit: str | u.UnitBase | None = None,
 ) -> "TransitFit":
     """Fit a Mandel-Agol transit by least squares, with the period held fixed.
 
@@ -213,25 +224,73 @@ def fit_transit(
 
 
 @_documented
-def vet(
-    lc: Any,
-    period: Any = None,
-    epoch_time: Any = None,
-    duration: Any = None,
+def measure_transits(
+    lc: LightCurves,
+    period: PeriodOrEphemeris | None = None,
+    epoch_time: Epoch | None = None,
+    duration: Days | None = None,
     *,
-    prior: Any = 0.5,
-    lpp_map: Any = "kepler",
-    model: Any = "s-vrae",
-    detrend: str | None = "default",
-    exclude: Any = None,
-    exposure_time: Any = None,
-    flux_unit: Any = None,
-) -> "Report":
-    """Run every method and test on a signal, and give a verdict with its reasons.
+    refine: bool = True,
+    detrend: str | None = "lightkurve",
+    exclude: OtherSignals | None = None,
+    exposure_time: Days | None = None,
+    flux_unit: str | u.UnitBase | None = None,
+) -> "Transits":
+    """Measure each transit's time and depth, and fit the ephemeris to them.
 
     Parameters
     ----------
     {shared}
+    refine : bool
+        Whether to follow transits that have drifted off the given ephemeris, as `vet` does.
+        Otherwise each is sought within one duration of its predicted time.
+
+    Returns
+    -------
+    Transits
+    """
+    from .checks.refinement import check_refinement
+    from .checks.transit_checks import transit_checks
+    from .search.refine import refine_ephemeris
+    from .transit.measurement import Measurement
+    from .transit.transits import Transits
+
+    signal = prepare(lc, period, epoch_time, duration, detrend, exclude, exposure_time, flux_unit)
+    if signal.curve.is_fold:
+        raise ValueError("A ready-made fold shows no single transits. Pass the light curve itself.")
+    given = Measurement(signal, detrend)
+    used = refine_ephemeris(given) if refine else given
+    checks = [check_refinement(given, used, refine), *transit_checks(used)]
+    return Transits.of(used).with_warnings(fold_warnings(used.fold, *checks))
+
+
+@_documented
+def vet(
+    lc: LightCurves,
+    period: PeriodOrEphemeris | None = None,
+    epoch_time: Epoch | None = None,
+    duration: Days | None = None,
+    *,
+    star: Star | None = None,
+    refine: bool = True,
+    prior: float | Sequence[float] = 0.5,
+    lpp_map: str | Path | LPPMap = "kepler",
+    model: str | Path | Autoencoder = "s-vrae",
+    detrend: str | None = "default",
+    exclude: OtherSignals | None = None,
+    exposure_time: Days | None = None,
+    flux_unit: str | u.UnitBase | None = None,
+) -> "Report":
+    """Run every method and check on a signal, and give a verdict with its reasons.
+
+    Parameters
+    ----------
+    {shared}
+    star : Star, optional
+        The host star. By default it comes from ``meta`` (``RADIUS``, ``LOGG`` and ``TEFF``).
+    refine : bool
+        Whether to move a stale ephemeris onto the transits, and to align transits whose times
+        vary, when the data clearly demand it. A warning says what changed.
     prior : float or (float, float)
         The share of signals like yours that are transits or eclipses, and the share of those that
         are planets. One number serves for both.
@@ -246,21 +305,23 @@ def vet(
     from .vetting.methods import Methods
     from .vetting.report import Report
 
-    methods = Methods.chosen(prior=prior, lpp_map=lpp_map, model=model, detrend=detrend)
+    methods = Methods.chosen(
+        prior=prior, lpp_map=lpp_map, model=model, detrend=detrend, refine=refine
+    )
     signal = prepare(
         lc, period, epoch_time, duration, methods.detrend, exclude, exposure_time, flux_unit
     )
-    return Report.of(signal, methods)
+    return Report.of(signal, methods, star)
 
 
 def find_ephemeris(
-    lc: Any,
+    lc: LightCurves,
     *,
-    minimum_period: Any = None,
-    maximum_period: Any = None,
+    minimum_period: Days | None = None,
+    maximum_period: Days | None = None,
     detrend: str | None = "lightkurve",
-    exclude: Any = None,
-    flux_unit: Any = None,
+    exclude: OtherSignals | None = None,
+    flux_unit: str | u.UnitBase | None = None,
     progress: bool = True,
 ) -> Ephemeris:
     """Search for the strongest periodic dip, as the other methods do when given no ephemeris.
@@ -287,6 +348,6 @@ def find_ephemeris(
     return search(curve, minimum_period, maximum_period, flat=flat, progress=progress).ephemeris
 
 
-def load_model(model: Any = "s-vrae") -> Autoencoder:
+def load_model(model: str | Path | Autoencoder = "s-vrae") -> Autoencoder:
     """Open a bundled auto-encoder by name, or a file written by `train`."""
     return Autoencoder.load(model)

@@ -2,9 +2,14 @@
 
 from dataclasses import dataclass, replace
 from html import escape
+from math import floor, log10
 from typing import Self
 
+import astropy.units as u
+from astropy.time import Time
+
 from .inputs.ephemeris import Ephemeris
+from .inputs.time_system import LEAST_FULL_JD
 from .inputs.warnings import Warnings
 
 
@@ -39,12 +44,7 @@ class Result:
         raise NotImplementedError
 
     def ephemeris_rows(self) -> dict[str, str]:
-        ephemeris, epoch = self.ephemeris, self.ephemeris.epoch_time
-        return {
-            "Period": f"{ephemeris.period.value:.8g} d",
-            "Epoch": f"{epoch.value:.5f} {epoch.format.upper()}",
-            "Duration": f"{ephemeris.duration.value * 24:.3g} h",
-        }
+        return describe_ephemeris(self.ephemeris)
 
     def __repr__(self) -> str:
         cautions = "".join(f" Warning: {warning}" for warning in self.warnings)
@@ -55,6 +55,36 @@ class Result:
         cautions = [f"Warning: {warning}" for warning in self.warnings]
         rows = html_table(self.rows() | self.ephemeris_rows())
         return f"<div><b>{escape(title)}</b>{rows}{html_list(cautions)}</div>"
+
+
+def describe_ephemeris(ephemeris: Ephemeris) -> dict[str, str]:
+    """The period, the epoch in its own format and as a full BJD, and the duration."""
+    period = f"{with_error(ephemeris.period, ephemeris.period_err, '.8g')} d"
+    epoch, error = ephemeris.epoch_time, ephemeris.epoch_time_err
+    rows = {"Period": f"at least {ephemeris.period.value:.4g} d" if ephemeris.single else period}
+    full = epoch_bjd(ephemeris)
+    if full is None or epoch.format != "jd":
+        system = "in the light curve's own times" if full is None else epoch.format.upper()
+        rows["Epoch"] = f"{with_error(epoch, error, '.5f')} {system}"
+    if full is not None:
+        rows["Epoch (BJD)"] = f"{with_error(full * u.day, error, '.5f')} {epoch.scale.upper()}"
+    if ephemeris.duration is not None:
+        rows["Duration"] = f"{ephemeris.duration.value * 24:.3g} h"
+    return rows
+
+
+def epoch_bjd(ephemeris: Ephemeris) -> float | None:
+    """Of a result's ephemeris. None if the light curve's times carry no label."""
+    full = float(ephemeris.epoch_time.jd1 + ephemeris.epoch_time.jd2)
+    return full if full > LEAST_FULL_JD else None
+
+
+def with_error(value: u.Quantity | Time, error: u.Quantity | None, plain_format: str) -> str:
+    """To the second digit of the error, if there is one."""
+    if error is None or error.value <= 0:
+        return format(value.value, plain_format)
+    decimals = max(1 - floor(log10(error.value)), 0)
+    return f"{value.value:.{decimals}f} ± {error.value:.{decimals}f}"
 
 
 def html_table(rows: dict[str, str]) -> str:

@@ -1,6 +1,9 @@
 """The record of one test of a signal."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+
+from ..inputs.warnings import Warnings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,6 +19,8 @@ class Check:
         What was measured, and where the check draws its line.
     message : str
         What was found or why it was not tested, as a sentence.
+    noteworthy : bool
+        Whether the message is a warning although the check did not fail.
     """
 
     name: str
@@ -23,6 +28,7 @@ class Check:
     value: float | None = None
     threshold: float | None = None
     message: str
+    noteworthy: bool = False
 
     @property
     def failed(self) -> bool:
@@ -32,3 +38,15 @@ class Check:
     def outcome(self) -> str:
         """One of "pass", "fail" and "not tested"."""
         return "not tested" if self.passed is None else "pass" if self.passed else "fail"
+
+
+def warnings_of(checks: Iterable[Check]) -> Warnings:
+    return {check.name: check.message for check in checks if check.failed or check.noteworthy}
+
+
+def without_dip(name: str) -> Check:
+    return Check(name=name, passed=None, message="There is no dip to test.")
+
+
+def on_ready_fold(name: str) -> Check:
+    return Check(name=name, passed=None, message="A ready-made fold shows no single transits.")

@@ -43,6 +43,7 @@ class Signal:
     epoch_err: float | None = None
     aliases: tuple[float, ...] = ()
     single: bool = False
+    duration_estimated: bool = False
     alignment: tuple[Ints, Floats] | None = None
     false_alarm_probability: float | None = None
 

@@ -95,7 +95,7 @@ class TimeSystem:
             )
         return number + (self.zero - ORIGIN)
 
-    def time(self, days: float) -> Time:
+    def time(self, days: float | Floats) -> Time:
         """The reverse of `days`."""
         epoch = Time(ORIGIN if self.labelled else 0.0, days, format="jd", scale=self.scale)
         epoch.format = self.format if self.format in ZEROS else "jd"

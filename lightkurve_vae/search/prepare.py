@@ -50,7 +50,8 @@ def prepare(
     if epoch_time is not None:
         if period is None:
             raise ValueError("period is missing. Give it, or leave out epoch_time too to search.")
-        return locate(curve, Ephemeris(period, epoch_time, duration), flat, from_curve)
+        signal = locate(curve, Ephemeris(period, epoch_time, duration), flat, from_curve)
+        return _with_errors(signal, given) if given else signal
     if period is not None:
         raise ValueError("epoch_time is missing. Give it, or leave out period too to search.")
 
@@ -77,6 +78,17 @@ def locate(curve: Curve, ephemeris: Ephemeris, flat: bool, from_curve: bool = Fa
     epoch = curve.time_system.days(ephemeris.epoch_time, from_curve=from_curve)
     warnings = curve.time_system.epoch_warnings(ephemeris.epoch_time)
     return _signal(curve, float(ephemeris.period.value), epoch, duration, flat, warnings)
+
+
+def _with_errors(signal: Signal, given: Ephemeris) -> Signal:
+    period_err, epoch_err = (
+        None if error is None else float(error.value)
+        for error in (given.period_err, given.epoch_time_err)
+    )
+    aliases = tuple(float(alias.value) for alias in given.aliases)
+    return replace(
+        signal, period_err=period_err, epoch_err=epoch_err, aliases=aliases, single=given.single
+    )
 
 
 def _from_fold(curve: Curve, period: Any, epoch_time: Any, duration: Any, flat: bool) -> Signal:
@@ -126,6 +138,7 @@ def _signal(
         from .duration import estimate_duration
 
         duration = estimate_duration(curve, period, epoch, detrend=not flat)
+        return Signal(curve, period, epoch, duration, warnings=warnings, duration_estimated=True)
     return Signal(curve, period, epoch, duration, warnings=warnings)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..inputs.signal import Signal
-from ..numerics.arrays import Floats, wrap
+from ..numerics.arrays import Floats, median, subsample, wrap
 from .events import Events
 
 # An alias is kept unless the transits are expected to disfavour it by this much in chi-square.
@@ -75,7 +75,7 @@ def find_aliases(signal: Signal, events: Events, epoch_err: float) -> tuple[floa
 def _covered(time: Floats, duration: float) -> tuple[Floats, Floats]:
     """The start and stop of each stretch in which a transit's middle could not hide."""
     step = np.diff(time)
-    gaps = np.flatnonzero(step > max(duration / 2, 1.5 * np.median(step[:: len(step) // 1000 + 1])))
+    gaps = np.flatnonzero(step > max(duration / 2, 1.5 * median(subsample(step))))
     margin = _SEEN_WITHIN * duration
     return time[np.append(0, gaps + 1)] - margin, time[np.append(gaps, -1)] + margin
 

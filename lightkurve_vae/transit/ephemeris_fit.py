@@ -6,7 +6,7 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from ..inputs.signal import Signal
-from ..numerics.arrays import Floats, median, on_grid
+from ..numerics.arrays import Bools, Floats, Ints, median, on_grid
 from ..views.drift import spans_of
 from ..views.fold import Fold, fold
 from .aliases import find_aliases
@@ -38,7 +38,7 @@ class Line:
     slope: float = 0.0
     slope_err: float | None = None
 
-    def at(self, cycle: Floats | float) -> Floats:
+    def at(self, cycle: Floats | Ints | float) -> Floats:
         return np.asarray(self.offset + (cycle - self.pivot) * self.slope)
 
     def error_at(self, cycle: float) -> float:
@@ -83,7 +83,7 @@ def _least_squares(cycle: Floats, late: Floats, error: Floats) -> Line:
     )
 
 
-def _through_likelihoods(events: Events, usable: np.ndarray) -> Line:
+def _through_likelihoods(events: Events, usable: Bools) -> Line:
     """The mean and width of the posterior, on a grid of lines that closes in on its peak."""
     cycle, shifts = events.cycle[usable], events.shifts
     weight, centre = events.weight[usable, len(shifts) // 2], float(events.centre[usable].mean())

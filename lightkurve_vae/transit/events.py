@@ -5,6 +5,7 @@ The shape fitted to the fold is slid across every event at once, as one product 
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -36,6 +37,14 @@ _FINEST_SHARE_OF_STEP = 0.01
 _ONE_SIGMA = np.array([0.1587, 0.5, 0.8413])
 
 
+class Points(NamedTuple):
+    """The data around the transits, in the order of time. ``phase`` is in days."""
+
+    cycle: Ints
+    phase: Floats
+    dimming: Floats
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Events:
     """One entry for each predicted transit that has data. Times are in days.
@@ -54,6 +63,7 @@ class Events:
         How late each event is assumed to be, and the trial shifts from there.
     match, weight : ndarray
         By event and shift: the data times the model, and the model squared, over the variance.
+    points : Points
     """
 
     cycle: Ints
@@ -65,6 +75,7 @@ class Events:
     shifts: Floats
     match: Floats
     weight: Floats
+    points: Points
 
     @property
     def snr(self) -> Floats:
@@ -145,7 +156,8 @@ def measure_events(fold: Fold, transit: Transit, offset: float = 0.0) -> Events:
     def by_event_and_step(values: Floats) -> Floats:
         place, size = event * (2 * half + 1) + column, len(cycle) * (2 * half + 1)
         total = np.bincount(place, values * (1 - share), size)
-        return (total + np.bincount(place + 1, values * share, size)).reshape(len(cycle), -1)
+        total += np.bincount(place + 1, values * share, size)
+        return total.astype(float, copy=False).reshape(len(cycle), -1)
 
     data, weights = by_event_and_step(lost * precision), by_event_and_step(precision)
     match, weight = np.empty((2, len(cycle), 2 * most + 1))
@@ -168,6 +180,7 @@ def measure_events(fold: Fold, transit: Transit, offset: float = 0.0) -> Events:
         shifts=step * np.arange(-most, most + 1),
         match=match / timing_variance,
         weight=weight / timing_variance,
+        points=Points(cycle[event], phase, lost),
     )
 
 

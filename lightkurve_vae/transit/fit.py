@@ -8,21 +8,24 @@ from scipy.optimize import OptimizeResult, least_squares
 from scipy.special import ndtr
 
 from ..detrend.segments import split
+from ..inputs.star import Star, chosen_star
 from ..numerics.arrays import Floats, median, scatter, white_noise
 from ..views.binning import binned_median
 from ..views.fold import Fold, View
-from .model import SUN_LIKE_LIMB_DARKENING, Transit
+from .limb_darkening import limb_darkening
+from .model import Transit
 
 _BINS_PER_DURATION = 30
 _REACH = 1.75
-# Kipping's (2013) q1 and q2, held near a Sun-like star's unless the data insist.
-_Q = np.array(
-    [
-        sum(SUN_LIKE_LIMB_DARKENING) ** 2,
-        SUN_LIKE_LIMB_DARKENING[0] / 2 / sum(SUN_LIKE_LIMB_DARKENING),
-    ]
-)
+# The prior on Kipping's (2013) q1 and q2, around those expected of the star.
 _Q_WIDTH = np.array([0.12, 0.10])
+# Weak priors, which pick the likelier of the solutions that faint data cannot tell apart: on the
+# squared impact parameter, the log duration and the offset.
+_PRIOR_MEAN, _PRIOR_WIDTH = np.array([0.2, 0.0, 0.0]), np.array([0.3, 0.5, 0.3])
+# A transit's middle is this much deeper than its mean over the duration.
+_PEAK_OVER_MEAN = 1.1
+# The fit's own error of a depth already holds this many times the white variance.
+_WHITE_VARIANCE_IN_FIT = 1.4
 # The parameters: log radius ratio, (impact / (1 + ratio))^2, log of the duration over the given
 # one, the offset in durations, q1, q2, and the baseline in units of the typical error.
 _LOWER = np.array([np.log(3e-4), 0.0, np.log(0.2), -1.0, 0.0, 0.0, -np.inf])
@@ -76,8 +79,11 @@ class _Bins:
     width: float
 
 
-def fit(fold: Fold) -> Solution:
-    signal = fold.signal
+def fit(fold: Fold, star: Star | None = None) -> Solution:
+    """The star, by default the light curve's, says what limb darkening to expect."""
+    signal, meta = fold.signal, fold.signal.curve.meta
+    linear, quadratic = limb_darkening(chosen_star(star, meta), meta.get("MISSION"))
+    expected_q = np.array([(linear + quadratic) ** 2, linear / 2 / (linear + quadratic)])
     groups = _binned(fold)
     flux, error = (np.concatenate([getattr(g, name) for g in groups]) for name in ("flux", "error"))
     unit = float(np.median(error))
@@ -93,15 +99,14 @@ def fit(fold: Fold) -> Solution:
         model = np.concatenate(
             [shape.observed(g.phase - offset, g.exposure, g.width) for g in groups]
         )
-        # Weak priors pick the likelier of the solutions that faint data cannot tell apart.
-        priors = [(x[1] - 0.2) / 0.3, x[2] / 0.5, x[3] / 0.3, *((x[4:6] - _Q) / _Q_WIDTH)]
-        return np.concatenate([(model * (1 + x[6] * unit) - flux) / error, priors])
+        priors = (x[1:4] - _PRIOR_MEAN) / _PRIOR_WIDTH, (x[4:6] - expected_q) / _Q_WIDTH
+        return np.concatenate([(model * (1 + x[6] * unit) - flux) / error, *priors])
 
-    depth = float(np.clip(1.1 * fold.dips.depth, 1e-6, 0.8))
-    best = _minimise(residuals, np.sqrt(depth), 0.2)
+    depth = float(np.clip(_PEAK_OVER_MEAN * fold.dips.depth, 1e-6, 0.8))
+    best = _minimise(residuals, np.sqrt(depth), 0.2, expected_q)
     freedom = max(len(flux) - 4, 1)
     if not best.success or (2 * best.cost > 2 * freedom and best.x[1] < 0.5):
-        grazing = _minimise(residuals, min(2 * np.sqrt(depth), 1), 0.7)
+        grazing = _minimise(residuals, min(2 * np.sqrt(depth), 1), 0.7, expected_q)
         best = min(best, grazing, key=lambda result: result.cost)
 
     reduced_chi2 = float(np.sum(best.fun[: len(flux)] ** 2) / freedom)
@@ -121,9 +126,9 @@ def fit(fold: Fold) -> Solution:
 
 
 def _minimise(
-    residuals: Callable[[Floats], Floats], ratio: float, crossing: float
+    residuals: Callable[[Floats], Floats], ratio: float, crossing: float, q: Floats
 ) -> OptimizeResult:
-    start = np.array([np.log(ratio), crossing, 0, 0, *_Q, 0])
+    start = np.array([np.log(ratio), crossing, 0, 0, *q, 0])
     return least_squares(
         residuals, start, bounds=(_LOWER, _UPPER), x_scale=_SCALE, ftol=1e-5, max_nfev=80
     )
@@ -185,7 +190,7 @@ def _errors(
     dips = fold.dips
     white = dips.noise / np.sqrt(max(int(np.sum(np.abs(fold.phase) < fold.signal.duration / 2)), 1))
     total = fold.depth_noise * abs(dips.depth / (dips.snr or np.inf))
-    extra = max(total**2 - 1.4 * white**2, 0) / max(dips.depth, total, 1e-9) ** 2
+    extra = max(total**2 - _WHITE_VARIANCE_IN_FIT * white**2, 0) / max(dips.depth, total, 1e-9) ** 2
     variance[:2] += extra * (values[:2] * [0.5, 1]) ** 2
     errors = dict(
         zip(("radius_ratio", "depth", "duration", "epoch"), np.sqrt(variance), strict=True)

@@ -40,22 +40,28 @@ class Repetition:
     def factor(self) -> float:
         return self.multiple / self.divisor
 
+    def applied_to(self, signal: Signal) -> Signal:
+        return replace(
+            signal,
+            epoch=signal.epoch + self.cycle * signal.period,
+            period=self.factor * signal.period,
+            period_err=None,
+            epoch_err=None,
+            aliases=(),
+            alignment=None,
+        )
+
 
 def find_repetition(folded: Fold, events: Events) -> Repetition:
     signal = folded.signal
-    if signal.single:
+    if signal.single and events.whole.sum() <= 1:
         return Repetition(single=True)
     found = _dipping_events(events)
-    if found.multiple > 1 or found.single:
-        longer = replace(
-            signal,
-            epoch=signal.epoch + found.cycle * signal.period,
-            period=found.multiple * signal.period,
-            alignment=None,
-        )
-        folded = folded if found.single else fold(longer, folded.detrender)
-    divisor = 1 if found.single else _divisor(folded)
-    return replace(found, divisor=divisor)
+    if found.single:
+        return found
+    if found.multiple > 1:
+        folded = fold(found.applied_to(signal), folded.detrender)
+    return replace(found, divisor=_divisor(folded))
 
 
 def _mean(events: Events, member: Bools) -> tuple[float, float]:

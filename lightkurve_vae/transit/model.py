@@ -10,7 +10,7 @@ from ..numerics.arrays import Floats
 
 SUN_LIKE_LIMB_DARKENING = (0.40, 0.26)
 # a/R* of a one-day orbit around a star of the Sun's density.
-_SOLAR_ORBIT = 4.208
+SOLAR_ORBIT = 4.208
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Transit:
     @property
     def stellar_density(self) -> float:
         """In units of the Sun's."""
-        return (self.a_over_rstar / _SOLAR_ORBIT) ** 3 / self.period**2
+        return (self.a_over_rstar / SOLAR_ORBIT) ** 3 / self.period**2
 
     @property
     def depth(self) -> float:
@@ -73,7 +73,7 @@ _SUBSAMPLES = (np.arange(7) - 3) / 7
 
 def typical_duration(period: float | Floats, density: float = 1.0) -> Floats:
     """Of a central transit across a star of so many solar densities."""
-    orbit = _SOLAR_ORBIT * (density * period**2) ** (1 / 3)
+    orbit = SOLAR_ORBIT * (density * period**2) ** (1 / 3)
     return period / np.pi * np.arcsin(np.minimum(1 / orbit, 0.7))
 
 

@@ -8,7 +8,7 @@ import astropy.units as u
 import numpy as np
 
 from ..inputs.star import SOLAR_TEFF, Measured, Star
-from .model import _SOLAR_ORBIT
+from .model import SOLAR_ORBIT
 from .result import TransitFit
 
 _SOLAR_RADIUS_IN_AU = float(u.R_sun.to(u.au))
@@ -132,7 +132,7 @@ def orbit_around(star: Star, period: float) -> Measured | None:
     """a/R* by Kepler's third law, for a period in days."""
     if (density := star.solar_densities) is None:
         return None
-    return Measured(_SOLAR_ORBIT * (density.value * period**2) ** (1 / 3), density.share / 3)
+    return Measured(SOLAR_ORBIT * (density.value * period**2) ** (1 / 3), density.share / 3)
 
 
 def density_range(fit: TransitFit, sigmas: float) -> tuple[float, float]:

@@ -15,6 +15,10 @@ from .fit import Solution, fit
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from numpy.typing import NDArray
+
+# Red noise alone seldom takes the reduced chi-square this high.
+_POOR_FIT = 3.0
 
 
 class Reconstruction(Protocol):
@@ -43,6 +47,8 @@ class TransitFit(Result):
         The quadratic coefficients.
     smse : float
         The mean squared residual of the global view, over that view's variance.
+    reduced_chi2 : float
+        Near 1 if the model matches the data within their white noise. Above 3, a warning says so.
     converged : bool
         If False, ``warnings`` says why, and the numbers should not be used.
     """
@@ -70,10 +76,10 @@ class TransitFit(Result):
     _meta: dict[str, Any]
 
     @classmethod
-    def of(cls, fold: Fold) -> "TransitFit":
+    def of(cls, fold: Fold, solution: Solution | None = None) -> "TransitFit":
         signal = fold.signal
         fold.require("a transit fit", resolution=signal.duration / 3, whole_period=False)
-        solution, view = fit(fold), fold.global_view()
+        solution, view = solution or fit(fold), fold.global_view()
         transit, errors = solution.transit, solution.errors
         local = fold.local_view(fold.readable_bins(2.5), 2.5)
         warnings = view_warnings(signal, view.count, 0.0)
@@ -81,6 +87,12 @@ class TransitFit(Result):
             warnings["fit"] = f"The fit did not converge: {solution.failure}."
         elif transit.impact + transit.radius_ratio > 1:
             warnings["fit"] = "The fit is grazing, so the radius ratio is poorly constrained."
+        if solution.reduced_chi2 > _POOR_FIT and not solution.failure:
+            warnings["misfit"] = (
+                f"The fit misses the data (reduced chi-square {solution.reduced_chi2:.1f}), so its "
+                "numbers may be off by more than their errors. A wrong period, timing variations "
+                "or spots can do that."
+            )
         return cls(
             ephemeris=signal.ephemeris,
             warnings_by_topic=warnings,
@@ -121,7 +133,9 @@ class TransitFit(Result):
 
         return plot_fit(self, ax)
 
-    def plot_comparison(self, embedding: Reconstruction, axes: Any = None) -> Any:
+    def plot_comparison(
+        self, embedding: Reconstruction, axes: "NDArray[Any] | None" = None
+    ) -> "NDArray[Any]":
         """The data, an auto-encoder's reconstruction and the fit side by side, over residuals.
 
         Takes and returns a 2 by 3 array of axes.
@@ -142,5 +156,6 @@ class TransitFit(Result):
             "Impact parameter": f"{self.impact:.2f} ± {self.impact_err:.2f}",
             "Depth": f"{self.depth * 1e6:.0f} ± {self.depth_err * 1e6:.0f} ppm",
             "Fitted duration": f"{self.duration.value:.2f} ± {self.duration_err.value:.2f} h",
+            "Reduced chi-square": f"{self.reduced_chi2:.2f}",
             "Fit converged": "yes" if self.converged else "no",
         }

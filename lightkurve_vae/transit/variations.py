@@ -9,6 +9,9 @@ from ..numerics.arrays import Floats, median
 from .ephemeris_fit import Line
 from .events import Events, best_shifts
 
+CLEAR_SIGMA = 4.0
+# In durations. Smaller shifts come from spots that the planet crosses, and smear nothing.
+LEAST_TIMING_SCATTER, LEAST_DELAY = 0.03, 0.04
 # Spots and systematics move real transits by somewhat more than their errors.
 _ERROR_MARGIN = 1.25
 # One transit in so many, and at least one of four, may be spoiled by a ramp without counting.
@@ -24,6 +27,10 @@ class Excess:
     size: float
     sigma: float
     events: int
+
+    def exceeds(self, size: float) -> bool:
+        """Whether it is both beyond doubt and large enough to matter."""
+        return self.sigma > CLEAR_SIGMA and self.size > size
 
 
 def timing_scatter(events: Events, line: Line | None) -> Excess | None:

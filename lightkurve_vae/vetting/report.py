@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..checks.fold_checks import fold_warnings
 from ..inputs.signal import Signal
+from ..inputs.star import Star
 from ..lpp.likeness import TransitLikeness
 from ..numerics.arrays import Floats, subsample
 from ..output.atomic import replacing, require_folder_for
-from ..result import Result, html_list, html_table
+from ..result import html_list, html_table
+from ..transit.planet import Planet
 from ..transit.result import TransitFit
 from ..vae.embedding import Embedding
-from ..views.dips import Dips
 from ..views.fold import Fold, View
-from .methods import Methods, all_warnings, finish
-from .probabilities import CAVEAT
-from .verdict import decide
+from .findings import Findings, examine
+from .methods import Methods
+from .probabilities import CAVEAT, Probabilities
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -62,75 +62,67 @@ class Evidence:
         )
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Report(Result):
-    """Every result and test for one signal.
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Report(Findings):
+    """Every result and check for one signal.
 
-    ``p_transit`` and ``p_planet`` come from the flux alone. They cannot see a blend with another
-    star, and they are not validation probabilities.
+    ``p_transit`` and ``p_planet`` rank signals. They are not validation probabilities.
 
     Attributes
     ----------
     verdict : str
-        "planet candidate", "likely false positive", "inconclusive", "not transit-like" or
-        "no signal".
+        "planet candidate", "single transit", "inconclusive", "wrong period", "likely false
+        positive", "not transit-like" or "no signal".
     reasons : tuple of str
-    p_transit : float
-        That the signal is a transit or an eclipse, and not noise or variability.
-    p_planet_if_transit : float
-        That a transit like this is of a planet, and not a false positive.
-    p_planet : float
-        The product of the two.
+    checks : dict
+        Each `Check` by its name.
     prior : (float, float)
-    likeness, embedding, fit
-        As `transit_likeness`, `to_vae_embedding` and `fit_transit` give them.
+    likeness, embedding, fit, transits
+        As `transit_likeness`, `to_vae_embedding`, `fit_transit` and `measure_transits` give them.
+        ``transits`` is None for a ready-made fold.
+    star : Star
+    planet : Planet
+        The companion's radius, orbit and temperature, as far as the star is known.
+    refined : bool
+        Whether ``ephemeris`` differs from the one that was given.
+    false_alarm_probability : float or None
+        That a search of noise alone gives as high a peak. None unless a search found the signal.
     tests : Dips
-        The S/N, and the odd-even and secondary-eclipse tests.
-    model : str
-        The classifiers' name and hash.
+        The measurements behind the checks ``snr``, ``odd_even`` and ``secondary``.
     """
 
-    verdict: str
-    reasons: tuple[str, ...]
-    p_transit: float
-    p_planet_if_transit: float
-    p_planet: float
-    prior: tuple[float, float]
     likeness: TransitLikeness
     embedding: Embedding
+    odds: Probabilities
     fit: TransitFit
-    tests: Dips
-    model: str
+    planet: Planet
+    prior: tuple[float, float]
     evidence: Evidence
 
     @classmethod
-    def of(cls, signal: Signal, methods: Methods) -> "Report":
-        main, parts = methods.start(signal)
-        finish([parts])
-        likeness, odds, fit = parts["likeness"], parts["probabilities"], parts["fit"]
-        verdict, reasons = decide(main.dips, signal.period, likeness, odds, fit)
-        return cls(
-            ephemeris=signal.ephemeris,
-            warnings_by_topic=all_warnings(fold_warnings(main), parts),
-            target=signal.curve.name,
-            verdict=verdict,
-            reasons=reasons,
-            p_transit=odds.transit,
-            p_planet_if_transit=odds.planet_if_transit,
-            p_planet=odds.planet,
-            prior=methods.prior,
-            likeness=likeness,
-            embedding=parts["embedding"],
-            fit=fit,
-            tests=main.dips,
-            model=odds.model,
-            evidence=Evidence.of(main),
-        )
+    def of(cls, signal: Signal, methods: Methods, star: Star | None = None) -> "Report":
+        findings, measured = examine(signal, methods, star)
+        return cls(**vars(findings), prior=methods.prior, evidence=Evidence.of(measured.fold))
 
     @property
-    def snr(self) -> float:
-        """The mean depth over its noise, for all transits together."""
-        return self.tests.snr
+    def p_transit(self) -> float:
+        """That the signal is a transit or an eclipse, and not noise or variability."""
+        return self.odds.transit
+
+    @property
+    def p_planet_if_transit(self) -> float:
+        """That a transit like this is of a planet, and not a false positive."""
+        return self.odds.planet_if_transit
+
+    @property
+    def p_planet(self) -> float:
+        """The product of `p_transit` and `p_planet_if_transit`."""
+        return self.odds.planet
+
+    @property
+    def model(self) -> str:
+        """The classifiers' name and hash."""
+        return self.odds.model
 
     def plot(self, figure: "Figure | None" = None) -> "Figure":
         """The whole report on one page. Takes and returns a figure, as it has many axes."""
@@ -164,7 +156,10 @@ class Report(Result):
         )
 
     def remarks(self) -> list[str]:
-        return [*self.reasons, *(f"Warning: {warning}" for warning in self.warnings)]
+        return [
+            *self.reasons,
+            *(f"Warning: {warning}" for warning in self.warnings if warning not in self.reasons),
+        ]
 
     @property
     def headline(self) -> str:
@@ -199,13 +194,17 @@ class Report(Result):
             "not tested" if tests.odd_even_sigma is None else f"{tests.odd_even_sigma:.1f} sigma"
         )
         phase = np.mod(tests.second_phase / self.ephemeris.period.value, 1)
-        return {
-            "p_transit, p_planet": f"{self.p_transit:.3f}, {self.p_planet:.3f}",
-            "Priors": f"{self.prior[0]:g}, {self.prior[1]:g}",
-            "S/N": f"{self.snr:.1f}",
-            "Odd against even": parity,
-            "Strongest other dip": f"{tests.second_sigma:.1f} sigma at phase {phase:.2f}",
-        } | self.fit.rows()
+        return (
+            {
+                "p_transit, p_planet": f"{self.p_transit:.3f}, {self.p_planet:.3f}",
+                "Priors": f"{self.prior[0]:g}, {self.prior[1]:g}",
+                "S/N": f"{self.snr:.1f}",
+                "Odd against even": parity,
+                "Strongest other dip": f"{tests.second_sigma:.1f} sigma at phase {phase:.2f}",
+            }
+            | self.fit.rows()
+            | self.planet.rows()
+        )
 
     def notes(self) -> dict[str, str]:
         models = ", ".join([self.likeness.model, self.embedding.model, self.model])

@@ -1,79 +1,93 @@
-"""The verdict on a signal, and its reasons in plain words."""
+"""The verdict on a signal and its reasons, from the checks and the probabilities."""
 
-from ..lpp.likeness import TransitLikeness
-from ..transit.result import TransitFit
-from ..views.dips import Dips
+from collections.abc import Mapping
+
+from ..checks.check import Check
+from ..views.fold import Fold
 from .probabilities import Probabilities
 
 NO_SIGNAL = "no signal"
 NOT_A_TRANSIT = "not transit-like"
+WRONG_PERIOD = "wrong period"
 FALSE_POSITIVE = "likely false positive"
-CANDIDATE = "planet candidate"
 UNCLEAR = "inconclusive"
+SINGLE = "single transit"
+CANDIDATE = "planet candidate"
+# From the most promising to the least.
+VERDICTS = (CANDIDATE, SINGLE, UNCLEAR, WRONG_PERIOD, FALSE_POSITIVE, NOT_A_TRANSIT, NO_SIGNAL)
 
-# The hottest planets shine at up to this share of their transit's depth.
-_PLANETARY_SECONDARY = 0.1
-_WEAK_SNR = 7.1
+# A failure of these marks a binary or another star. One of those only withholds "candidate".
+REJECTING = ("odd_even", "odd_even_timing", "secondary", "radius", "centroid", "pixels")
+DOUBTING = ("snr", "shape", "sinusoid", "period", "consistency", "density")
+# With no failed check, only odds this clear make a false positive. Nearer even, it is a toss.
+CLEAR_ODDS = 0.2
+# A searched signal must be less likely than this to be the highest peak of noise.
+FALSE_ALARM_LIMIT = 0.01
 
 
 def decide(
-    dips: Dips,
-    period: float,
-    likeness: TransitLikeness,
-    odds: Probabilities,
-    fit: TransitFit | None,
+    checks: Mapping[str, Check], fold: Fold, odds: Probabilities
 ) -> tuple[str, tuple[str, ...]]:
-    if not dips.present:
-        return NO_SIGNAL, (f"There is no significant dip at this ephemeris (S/N {dips.snr:.1f}).",)
-    by_network = odds.transit >= 0.5
-    nature = "a transit or an eclipse" if by_network else "noise or variability"
+    verdict, last_words = _verdict(checks, fold, odds)
+    if verdict == NO_SIGNAL and not fold.dips.present:
+        return verdict, (checks["snr"].message,)
+    nature = "a transit or an eclipse" if odds.transit >= 0.5 else "noise or variability"
     reasons = [
-        f"The dip is {dips.depth * 1e6:.0f} ppm deep on average, at S/N {dips.snr:.1f}"
-        + (f", below the usual detection limit of {_WEAK_SNR}." if dips.snr < _WEAK_SNR else "."),
-        f"Its shape is {'like' if likeness.is_transit_like else 'unlike'} that of known transits "
-        f"(LPP {likeness.lpp:.3g}, threshold {likeness.threshold:.3g}).",
+        checks["snr"].message,
+        checks["shape"].message,
         f"The classifier takes it for {nature} (p_transit {odds.transit:.3f}).",
+        *(check.message for check in checks.values() if check.failed),
+        *last_words,
     ]
-    if not by_network and not likeness.is_transit_like:
-        return NOT_A_TRANSIT, tuple(reasons)
-    if not by_network and dips.snr < _WEAK_SNR:
-        return NO_SIGNAL, tuple(reasons)
+    if verdict in (WRONG_PERIOD, SINGLE):
+        reasons.insert(0, checks["period"].message)
+    return verdict, tuple(dict.fromkeys(reasons))
 
-    against = _signs_of_a_binary(dips, period)
-    if odds.planet_if_transit < 0.5:
-        grazing = fit and fit.converged and fit.impact + fit.radius_ratio > 1
-        against.append(
-            f"Its {'V shape' if grazing else 'shape'}, depth and timing are more like those of "
-            f"false positives than of planets (p_planet {odds.planet:.3f})."
-        )
-    if against and by_network:
-        return FALSE_POSITIVE, (*reasons, *against)
-    if not (by_network and likeness.is_transit_like):
-        return UNCLEAR, (*reasons, "These two tests disagree, so look at the plots.", *against)
-    if odds.planet < 0.5 or dips.snr < _WEAK_SNR:
-        return UNCLEAR, (*reasons, f"The evidence is weak either way (p_planet {odds.planet:.3f}).")
-    reasons.append(
-        f"It is more like planets than like false positives (p_planet {odds.planet:.3f})."
+
+def _verdict(checks: Mapping[str, Check], fold: Fold, odds: Probabilities) -> tuple[str, list[str]]:
+    """The verdict, and any reasons for it that are not a check's."""
+    failed = {name for name, check in checks.items() if check.failed}
+    by_network, by_shape = odds.transit >= 0.5, not failed & {"shape", "sinusoid"}
+    chance = fold.signal.false_alarm_probability
+    if chance is not None and chance > FALSE_ALARM_LIMIT:
+        return NO_SIGNAL, [
+            f"A search of noise alone gives as high a peak with a probability of {chance:.2g}."
+        ]
+    factor = checks["period"].value
+    single = "period" in failed and factor is None
+    # Where most predicted transits are missing, the fold's shape says nothing.
+    if single and not fold.signal.single:
+        return SINGLE, []
+    if (
+        factor
+        and factor != 1
+        and "sinusoid" not in failed
+        and (factor > 1 or by_network or by_shape)
+    ):
+        return WRONG_PERIOD, []
+    if not fold.dips.present:
+        return NO_SIGNAL, []
+    if not (by_network or by_shape):
+        return NOT_A_TRANSIT, []
+    if not by_network and "snr" in failed:
+        return NO_SIGNAL, []
+
+    # The pixels see the star itself, where a centroid cannot tell it from a close neighbour.
+    rejected = failed.intersection(REJECTING) - (
+        {"centroid"} if _passed(checks, "pixels") else set()
     )
-    if dips.second_present:
-        reasons.append(
-            "Another dip shows, which a hot planet's own light or a second planet could explain."
-        )
-    return CANDIDATE, tuple(reasons)
+    if single and not rejected:
+        return SINGLE, []
+    figure = f"(p_planet {odds.planet:.3f})"
+    if by_network and (rejected or odds.planet_if_transit < CLEAR_ODDS):
+        like_impostors = f"It is more like false positives than like planets {figure}."
+        return FALSE_POSITIVE, [like_impostors] if odds.planet_if_transit < 0.5 else []
+    if by_network != by_shape:
+        return UNCLEAR, ["The shape and the classifier disagree, so look at the plots."]
+    if odds.planet < 0.5 or failed.intersection(DOUBTING):
+        return UNCLEAR, [f"The evidence is mixed {figure}."]
+    return CANDIDATE, [f"It is more like planets than like false positives {figure}."]
 
 
-def _signs_of_a_binary(dips: Dips, period: float) -> list[str]:
-    signs = []
-    if dips.odd_even_differ:
-        signs.append(
-            f"Odd and even transits differ in depth by {dips.odd_even_sigma:.1f} sigma, as in a "
-            "binary of twice the period."
-        )
-    # Away from phase 0.5, a dip seen in few cycles may be a transit of another planet.
-    periodic = abs(dips.second_phase) > 0.48 * period or dips.events >= 8
-    if dips.second_present and periodic and dips.second_depth > _PLANETARY_SECONDARY * dips.depth:
-        signs.append(
-            f"A secondary eclipse is {dips.second_depth / dips.depth:.0%} as deep as the transit, "
-            "too deep for a planet's own light, unless the true period is half this one."
-        )
-    return signs
+def _passed(checks: Mapping[str, Check], name: str) -> bool:
+    return name in checks and checks[name].passed is True

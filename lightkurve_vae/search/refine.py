@@ -1,0 +1,129 @@
+"""Moving a given ephemeris to where the transits are, when the data clearly demand it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..inputs.signal import Signal
+from ..transit.aliases import shortest_period
+from ..transit.measurement import Measurement
+from ..transit.variations import LEAST_DELAY, LEAST_TIMING_SCATTER
+from ..views.drift import DETECTION_SNR, find_drift
+
+# The fitted ephemeris must differ from the one in use by so many sigma, and by this share of the
+# duration at some transit. Less than that changes no result.
+_CLEAR_SIGMA, _LEAST_DRIFT = 5.0, 0.05
+# A given period is usually better than one from a short span of data, and stays within this.
+_PERIOD_SIGMA = 3.0
+# A duration that was estimated on a smeared fold is replaced if the fit differs by this factor.
+_WRONG_DURATION = 1.25
+# Each round sharpens the shape with which the next one times the transits.
+_ROUNDS = 3
+# Aligning would make a transit out of noise, unless most events are clear on their own.
+_TIMED_SHARE_TO_ALIGN, _EVENTS_TO_ALIGN = 0.6, 5
+
+
+def refine_ephemeris(given: Measurement) -> Measurement:
+    """The measurement at the best ephemeris, which is ``given`` itself if that will do."""
+    if given.signal.curve.is_fold:
+        return given
+    searched = given.signal.false_alarm_probability is not None
+    current = given if searched else _follow_drift(given)
+    repetition = current.repetition
+    if repetition.single:
+        return current if current.signal.single else _as_single(current)
+    if repetition.factor != 1:
+        if not searched:
+            return current
+        # The search's own period is ours to put right.
+        current = current.at(repetition.applied_to(current.signal))
+        current = current.at(current.fitted)
+    for _ in range(_ROUNDS):
+        moved = _is_off(current) or (current is not given and current.signal.epoch_err is None)
+        signal = _adopted(current, given.signal) if moved else current.signal
+        aligned = _should_align(current)
+        if not (moved or aligned) or (not moved and _is_aligned(current)):
+            break
+        signal = _aligned(signal, current) if aligned else signal
+        current = current.at(_with_fitted_duration(signal, current))
+    return current
+
+
+def _follow_drift(given: Measurement) -> Measurement:
+    drift = find_drift(given.blind_fold)
+    if drift is None:
+        return given
+    signal = given.signal.moved(drift.offset, drift.per_cycle)
+    moved = given.at(replace(signal, epoch_err=None, period_err=None, aliases=()))
+    dips, wave = moved.fold.dips, moved.fold.wave
+    is_transit = dips.present and not (wave and wave.explains_dip)
+    if not is_transit or dips.snr < max(DETECTION_SNR, given.fold.dips.snr):
+        return given
+    return given if moved.repetition.single else moved
+
+
+def _is_off(current: Measurement) -> bool:
+    if (line := current.line) is None or current.fold.dips.snr < DETECTION_SNR:
+        return False
+    sigma = np.hypot(line.offset / line.offset_err, line.slope / (line.slope_err or np.inf))
+    drift = np.abs(line.at(current.events.cycle[[0, -1]])).max()
+    # A period that the data do not contradict is kept, so its tilt is no reason to go on.
+    if abs(line.slope) < _PERIOD_SIGMA * (line.slope_err or np.inf):
+        drift = abs(line.offset)
+    return bool(sigma > _CLEAR_SIGMA and drift > _LEAST_DRIFT * current.signal.duration)
+
+
+def _adopted(current: Measurement, given: Signal) -> Signal:
+    """The fitted ephemeris, with as much of the given one as the data allow."""
+    fitted = current.fitted
+    periods = [given.period]
+    if abs(fitted.epoch - given.epoch) > max(given.curve.span, given.period):
+        # Over so many cycles a drift is the period's fault, and the old epoch pins it down.
+        cycles = round((fitted.epoch - given.epoch) / given.period)
+        periods.insert(0, (fitted.epoch - given.epoch) / cycles)
+    tolerance = _PERIOD_SIGMA * (fitted.period_err or np.inf)
+    allowed = (period for period in periods if abs(period - fitted.period) < tolerance)
+    return replace(fitted, period=next(allowed, fitted.period))
+
+
+def _with_fitted_duration(signal: Signal, current: Measurement) -> Signal:
+    fitted = current.shape[0].duration
+    if (
+        not signal.duration_estimated
+        or max(fitted / signal.duration, signal.duration / fitted) < _WRONG_DURATION
+    ):
+        return signal
+    return replace(signal, duration=fitted)
+
+
+def _should_align(current: Measurement) -> bool:
+    scatter, delay, events = current.timing_scatter, current.odd_even_delay, current.events
+    duration = current.signal.duration
+    if not (scatter and scatter.exceeds(LEAST_TIMING_SCATTER * duration)):
+        return False
+    # Aligning a binary's two eclipses would hide what gives it away.
+    alternate = delay is not None and delay.exceeds(LEAST_DELAY * duration)
+    needed = max(_EVENTS_TO_ALIGN, _TIMED_SHARE_TO_ALIGN * events.whole.sum())
+    return not alternate and events.timed.sum() >= needed
+
+
+def _is_aligned(current: Measurement) -> bool:
+    late, error = current.events.times
+    left = np.abs(late - current.signal.timing_offset(current.events.cycle[current.events.timed]))
+    return bool((left < np.maximum(3 * error, _LEAST_DRIFT * current.signal.duration)).all())
+
+
+def _aligned(signal: Signal, current: Measurement) -> Signal:
+    events, old = current.events, current.signal
+    times = old.epoch + old.period * events.cycle[events.timed] + events.times[0]
+    cycles = signal.cycle(times)
+    return replace(signal, alignment=(cycles, times - signal.epoch - signal.period * cycles))
+
+
+def _as_single(current: Measurement) -> Measurement:
+    signal = current.repetition.applied_to(current.signal)
+    period = shortest_period(signal.curve.time, signal.epoch, signal.duration)
+    alone = current.at(replace(signal, period=period, single=True))
+    signal = _with_fitted_duration(alone.fitted, alone)
+    period = shortest_period(signal.curve.time, signal.epoch, signal.duration)
+    return current.at(replace(signal, period=period))

@@ -1,0 +1,159 @@
+"""Every check and result for one signal, assembled once for `vet` and for catalogues alike."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import astropy.units as u
+
+from ..checks.centroid import check_centroid
+from ..checks.check import Check, warnings_of
+from ..checks.density import check_density
+from ..checks.events import check_events
+from ..checks.fold_checks import fold_checks, input_warnings
+from ..checks.odd_even import check_odd_even
+from ..checks.radius import check_radius
+from ..checks.refinement import check_refinement
+from ..checks.secondary import check_secondary
+from ..checks.shape import check_shape
+from ..checks.sinusoid import check_sinusoid
+from ..checks.snr import check_snr
+from ..checks.transit_checks import transit_checks
+from ..inputs.signal import Signal
+from ..inputs.star import Star, chosen_star
+from ..lpp.likeness import TransitLikeness
+from ..position.centroid import measure_centroid
+from ..result import Result
+from ..search.refine import refine_ephemeris
+from ..transit.measurement import Measurement
+from ..transit.planet import Planet, deepest_secondary
+from ..transit.result import TransitFit
+from ..transit.transits import Transits
+from ..vae.embedding import Embedding
+from ..views.dips import Dips
+from ..views.fold import View
+from .methods import Methods
+from .probabilities import Probabilities
+from .verdict import decide
+
+# The order in which checks are shown: is it real, is it periodic, is it a planet, is it here?
+CHECK_NAMES = (
+    *("snr", "shape", "sinusoid", "ephemeris", "period", "events", "consistency", "timing"),
+    *("odd_even", "odd_even_timing", "secondary", "radius", "density", "centroid", "pixels"),
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Findings(Result):
+    """What a `Report` holds, less whatever a catalogue run was not asked for."""
+
+    checks: dict[str, Check]
+    tests: Dips
+    star: Star
+    refined: bool
+    false_alarm_probability: float | None
+    verdict: str = ""
+    reasons: tuple[str, ...] = ()
+    likeness: TransitLikeness | None = None
+    embedding: Embedding | None = None
+    odds: Probabilities | None = None
+    fit: TransitFit | None = None
+    planet: Planet | None = None
+    transits: Transits | None = None
+    view: View | None = None
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        """The names of the checks that failed."""
+        return tuple(name for name, check in self.checks.items() if check.failed)
+
+    @property
+    def snr(self) -> float:
+        """The mean depth over its noise, for all transits together."""
+        return self.tests.snr
+
+    @property
+    def suggested_period(self) -> u.Quantity | None:
+        """The multiple or fraction of the period at which the dip really repeats, if any."""
+        check = self.checks.get("period")
+        return (
+            self.ephemeris.period * check.value if check and check.failed and check.value else None
+        )
+
+    @property
+    def planet_radius(self) -> u.Quantity | None:
+        """In Earth radii. None without the star's radius, or without a fit."""
+        return self.planet.radius if self.planet else None
+
+
+def examine(
+    signal: Signal, methods: Methods, star: Star | None = None
+) -> tuple[Findings, Measurement]:
+    """The findings, and the measurement at the ephemeris that they are for."""
+    star, wanted = chosen_star(star, signal.curve.meta), methods.results
+    detrend = methods.lpp_detrend if wanted == ("likeness",) else methods.detrend
+    given = measured = Measurement(signal, detrend, star)
+    parts: dict[str, Any] = {}
+    if methods.models_transit:
+        measured = refine_ephemeris(given) if methods.refine else given
+        parts = _transit_parts(measured, star)
+        checks = _transit_checks(measured, star, parts["fit"], parts["planet"])
+        checks.append(check_refinement(given, measured, methods.refine))
+    else:
+        checks = fold_checks(measured.fold)
+
+    main, used = measured.fold, measured.signal
+    if "likeness" in wanted:
+        lpp_fold = measured.folds[methods.lpp_detrend]
+        parts["likeness"] = TransitLikeness.of(lpp_fold, methods.lpp_map)
+        checks += [check_shape(main, parts["likeness"]), check_sinusoid(lpp_fold)]
+    by_name = {c.name: c for c in sorted(checks, key=lambda c: CHECK_NAMES.index(c.name))}
+    if "embedding" in wanted:
+        parts["embedding"] = Embedding.of(main, methods.network).result()
+    if "probabilities" in wanted:
+        parts["odds"] = methods.classifier.judge(main, methods.prior).result()
+    if "view" in wanted:
+        parts["view"] = main.global_view()
+
+    # What is said of the star and its signal comes before what is said of the models.
+    shared = warnings_of(by_name.values()) | input_warnings(main) | star.warnings_by_topic
+    warnings = dict(shared)
+    for name, part in parts.items():
+        warnings |= getattr(part, "warnings_by_topic", {})
+        parts[name] = part.with_warnings(shared) if isinstance(part, Result) else part
+    if methods.gives_verdict:
+        parts["verdict"], parts["reasons"] = decide(by_name, main, parts["odds"])
+    findings = Findings(
+        ephemeris=used.ephemeris,
+        warnings_by_topic=warnings,
+        target=used.curve.name,
+        checks=by_name,
+        tests=main.dips,
+        star=star,
+        refined=(used.period, used.epoch) != (signal.period, signal.epoch),
+        false_alarm_probability=used.false_alarm_probability,
+        **parts,
+    )
+    return findings, measured
+
+
+def _transit_parts(measured: Measurement, star: Star) -> dict[str, Any]:
+    signal, fit = measured.signal, TransitFit.of(measured.fold, measured.solution)
+    return {
+        "fit": fit,
+        "planet": Planet.of(fit, star, signal.curve.meta, period_known=not signal.single),
+        "transits": None if signal.curve.is_fold else Transits.of(measured),
+    }
+
+
+def _transit_checks(
+    measured: Measurement, star: Star, fit: TransitFit, planet: Planet
+) -> list[Check]:
+    main = measured.fold
+    return [
+        *(test(main) for test in (check_snr, check_events, check_odd_even)),
+        *transit_checks(measured),
+        check_secondary(main, deepest_secondary(fit, star)),
+        check_radius(fit, star, planet),
+        check_density(fit, star, planet),
+        check_centroid(main, measure_centroid(main)),
+    ]

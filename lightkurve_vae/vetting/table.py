@@ -1,0 +1,162 @@
+"""Findings as the columns of a result table."""
+
+from collections.abc import Callable, Sequence
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..numerics.arrays import Floats
+from ..result import epoch_bjd
+from ..views.fold import GLOBAL_BINS
+from .findings import CHECK_NAMES, Findings
+from .methods import Methods
+
+Row = dict[str, Any]
+SEPARATOR = " | "
+
+
+class Column(NamedTuple):
+    """``read`` takes the column's value from a part of the findings. None leaves it masked."""
+
+    kind: type
+    read: Callable[[Any], Any]
+    unit: str | None = None
+
+
+def _field(path: str, kind: type = float, unit: str | None = None) -> Column:
+    return Column(kind, attrgetter(path), unit)
+
+
+def _fields(*names: str) -> dict[str, Column]:
+    return {name: _field(name) for name in names}
+
+
+def _with_error(name: str, path: str, unit: str | None) -> dict[str, Column]:
+    return {name + end: _field(path + end, unit=unit) for end in ("", "_err")}
+
+
+def _outcome(name: str) -> Column:
+    return Column(str, lambda found: found.checks[name].outcome if name in found.checks else "")
+
+
+_SIGNAL = {
+    "name": _field("target", str),
+    "period": _field("ephemeris.period", unit="d"),
+    "period_err": _field("ephemeris.period_err", unit="d"),
+    "epoch_time": _field("ephemeris.epoch_time"),
+    "epoch_time_err": _field("ephemeris.epoch_time_err", unit="d"),
+    "time_format": Column(
+        str, lambda found: found.ephemeris.epoch_time.format if epoch_bjd(found.ephemeris) else ""
+    ),
+    "epoch_bjd": Column(float, lambda found: epoch_bjd(found.ephemeris)),
+    "duration_hours": Column(float, lambda found: found.ephemeris.duration.value * 24, "h"),
+}
+_VERDICT = {
+    "verdict": _field("verdict", str),
+    "reasons": Column(str, lambda found: SEPARATOR.join(found.reasons)),
+}
+_TESTS = {
+    "flags": Column(str, lambda found: " ".join(found.flags)),
+    "snr": _field("snr"),
+    "false_alarm_probability": _field("false_alarm_probability"),
+    "events": _field("tests.events", int),
+    "odd_even_sigma": _field("tests.odd_even_sigma"),
+    "odd_even_differ": _field("tests.odd_even_differ", bool),
+    "secondary_sigma": _field("tests.second_sigma"),
+    "secondary_found": _field("tests.second_present", bool),
+}
+_CHECKS = {
+    "refined": _field("refined", bool),
+    "suggested_period": _field("suggested_period", unit="d"),
+    **{f"check_{name}": _outcome(name) for name in CHECK_NAMES},
+}
+_TRANSITS = {
+    **_with_error("fit_period", "ephemeris.period", "d"),
+    "fit_epoch_bjd": _SIGNAL["epoch_bjd"],
+    "fit_epoch_err": _SIGNAL["epoch_time_err"],
+    "aliases": Column(int, lambda transits: len(transits.ephemeris.aliases)),
+    "transits_timed": Column(int, lambda transits: transits.used.sum()),
+}
+_LIKENESS = {
+    **_fields("lpp", "threshold"),
+    "is_transit_like": _field("is_transit_like", bool),
+    **_fields("percentile", "normalized"),
+    "lpp_map": _field("model", str),
+}
+_ODDS = {
+    "p_transit": _field("transit"),
+    "p_planet": _field("planet"),
+    "p_planet_if_transit": _field("planet_if_transit"),
+    "classifier": _field("model", str),
+}
+_FIT = {
+    **_fields("radius_ratio", "radius_ratio_err", "impact", "impact_err", "depth", "depth_err"),
+    **_fields("smse", "reduced_chi2"),
+    "fit_duration_hours": _field("duration", unit="h"),
+    "fit_converged": _field("converged", bool),
+}
+_PLANET = {
+    **_with_error("planet_radius", "radius", "earthRad"),
+    **_with_error("a_over_rstar", "a_over_rstar", None),
+    **_with_error("density_ratio", "density_ratio", None),
+    **_with_error("equilibrium_temperature", "equilibrium_temperature", "K"),
+    **_with_error("insolation", "insolation", None),
+}
+_EMBEDDING = {"anomaly": _field("anomaly"), "embedding_model": _field("model", str)}
+_WARNINGS = {"warnings": Column(str, lambda found: SEPARATOR.join(found.warnings))}
+UNITS = {
+    name: column.unit
+    for group in (_SIGNAL, _CHECKS, _TRANSITS, _FIT, _PLANET)
+    for name, column in group.items()
+    if column.unit
+}
+
+
+def _numbered(name: str, count: int, read: Callable[[Any], Floats]) -> dict[str, Column]:
+    def at(index: int) -> Column:
+        return Column(float, lambda part: read(part)[index])
+
+    return {f"{name}_{index}": at(index) for index in range(count)}
+
+
+def _groups(methods: Methods) -> Sequence[tuple[str | None, dict[str, Column]]]:
+    """The columns that these methods fill, by the part of the findings that they read."""
+    wanted, latent = methods.results, methods.network.latent
+    embedding = _EMBEDDING | _numbered("mu", latent, attrgetter("mu"))
+    embedding |= _numbered("sigma", latent, attrgetter("sigma"))
+    view = _numbered("view", GLOBAL_BINS * ("view" in wanted), attrgetter("flux"))
+    groups = [
+        (True, None, _SIGNAL),
+        (methods.gives_verdict, None, _VERDICT),
+        (True, None, _TESTS),
+        (methods.models_transit, None, _CHECKS),
+        (methods.models_transit, "transits", _TRANSITS),
+        ("likeness" in wanted, "likeness", _LIKENESS),
+        ("probabilities" in wanted, "odds", _ODDS),
+        ("fit" in wanted, "fit", _FIT),
+        ("fit" in wanted, "planet", _PLANET),
+        ("embedding" in wanted, "embedding", embedding),
+        (True, "view", view),
+        (True, None, _WARNINGS),
+    ]
+    return [(part, group) for is_filled, part, group in groups if is_filled]
+
+
+def columns(methods: Methods) -> dict[str, type]:
+    """Each column's type. They do not depend on which rows succeed."""
+    return {name: column.kind for _, group in _groups(methods) for name, column in group.items()}
+
+
+def as_row(findings: Findings, methods: Methods) -> Row:
+    """Plain Python values. A column that has none is left out."""
+    row = {}
+    for name_of_part, group in _groups(methods):
+        if (part := getattr(findings, name_of_part) if name_of_part else findings) is None:
+            continue
+        for name, column in group.items():
+            value = column.read(part)
+            value = getattr(value, "value", value)
+            if value is not None and not (column.kind is float and np.isnan(value)):
+                row[name] = column.kind(value)
+    return row
