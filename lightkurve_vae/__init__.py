@@ -35,6 +35,7 @@ _LAZY = {
     "Completeness": "simulation.completeness",
     "LocalityPreservingProjection": "lpp.projection",
     "Report": "vetting.report",
+    "DifferenceImage": "position.result",
     "Planet": "transit.planet",
     "Transits": "transit.transits",
     "TransitFit": "transit.result",

@@ -1,6 +1,7 @@
 """Attaches the public functions to lightkurve's classes as plain methods."""
 
-from lightkurve import LightCurve, LightCurveCollection
+from lightkurve import LightCurve, LightCurveCollection, TargetPixelFileCollection
+from lightkurve.targetpixelfile import TargetPixelFile
 
 from . import api
 
@@ -20,3 +21,5 @@ def attach() -> None:
     for owner in (LightCurve, LightCurveCollection):
         for function in METHODS:
             setattr(owner, function.__name__, function)
+    for owner in (TargetPixelFile, TargetPixelFileCollection):
+        owner.vet = api.vet

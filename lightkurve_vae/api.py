@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import astropy.units as u
 from astropy.timeseries import TimeSeries
-from lightkurve import FoldedLightCurve, LightCurve, LightCurveCollection
+from lightkurve import FoldedLightCurve, LightCurve, LightCurveCollection, TargetPixelFileCollection
+from lightkurve.targetpixelfile import TargetPixelFile
 
 from .checks.fold_checks import fold_warnings
 from .checks.sinusoid import check_sinusoid
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from .vetting.report import Report
 
 LightCurves: TypeAlias = LightCurve | LightCurveCollection | TimeSeries
+Pixels: TypeAlias = TargetPixelFile | TargetPixelFileCollection | Sequence[TargetPixelFile]
 F = TypeVar("F", bound=Callable[..., Any])
 _SHARED_PARAMETERS = """lc : LightCurve, LightCurveCollection, FoldedLightCurve or TimeSeries
         In any flux unit and time format. It is never changed.
@@ -266,12 +268,13 @@ def measure_transits(
 
 @_documented
 def vet(
-    lc: LightCurves,
+    lc: LightCurves | Pixels,
     period: PeriodOrEphemeris | None = None,
     epoch_time: Epoch | None = None,
     duration: Days | None = None,
     *,
     star: Star | None = None,
+    pixels: Pixels | None = None,
     refine: bool = True,
     prior: float | Sequence[float] = 0.5,
     lpp_map: str | Path | LPPMap = "kepler",
@@ -288,6 +291,9 @@ def vet(
     {shared}
     star : Star, optional
         The host star. By default it comes from ``meta`` (``RADIUS``, ``LOGG`` and ``TEFF``).
+    pixels : TargetPixelFile, or a collection or list of them, optional
+        The star's pixels, from which a difference image locates the dip. ``lc`` may itself be
+        pixels, whose own light curve is then used: that is ``tpf.vet()``.
     refine : bool
         Whether to move a stale ephemeris onto the transits, and to align transits whose times
         vary, when the data clearly demand it. A warning says what changed.
@@ -302,16 +308,21 @@ def vet(
     -------
     Report
     """
+    from .inputs.pixels import light_curves, read_pixels
     from .vetting.methods import Methods
     from .vetting.report import Report
 
     methods = Methods.chosen(
         prior=prior, lpp_map=lpp_map, model=model, detrend=detrend, refine=refine
     )
+    stamps = () if pixels is None else read_pixels(pixels)
+    if isinstance(lc, TargetPixelFile | TargetPixelFileCollection):
+        own = read_pixels(lc)
+        lc, stamps = light_curves(own), stamps or own
     signal = prepare(
         lc, period, epoch_time, duration, methods.detrend, exclude, exposure_time, flux_unit
     )
-    return Report.of(signal, methods, star)
+    return Report.of(signal, methods, star, stamps)
 
 
 def find_ephemeris(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from . import autoencoders, fits, lpp_folds, lpp_raw, probabilities, search
+from . import autoencoders, centroids, fits, lpp_folds, lpp_raw, pixels, probabilities, search
 from .data_folder import DataFolder
 from .output import Output
 
@@ -13,6 +13,8 @@ PARTS = {
     "lpp-raw": lpp_raw.evaluate,
     "fits": fits.evaluate,
     "search": search.evaluate,
+    "centroids": centroids.evaluate,
+    "pixels": pixels.evaluate,
     "probabilities": probabilities.evaluate,
     "reconstruction": autoencoders.reconstruction,
     "representation": autoencoders.representation,

@@ -11,6 +11,7 @@ from ..checks.density import check_density
 from ..checks.events import check_events
 from ..checks.fold_checks import fold_checks, input_warnings
 from ..checks.odd_even import check_odd_even
+from ..checks.pixels import check_pixels
 from ..checks.radius import check_radius
 from ..checks.refinement import check_refinement
 from ..checks.secondary import check_secondary
@@ -18,10 +19,13 @@ from ..checks.shape import check_shape
 from ..checks.sinusoid import check_sinusoid
 from ..checks.snr import check_snr
 from ..checks.transit_checks import transit_checks
+from ..inputs.pixels import Stamp
 from ..inputs.signal import Signal
 from ..inputs.star import Star, chosen_star
 from ..lpp.likeness import TransitLikeness
 from ..position.centroid import measure_centroid
+from ..position.difference import difference_image
+from ..position.result import DifferenceImage
 from ..result import Result
 from ..search.refine import refine_ephemeris
 from ..transit.measurement import Measurement
@@ -59,6 +63,7 @@ class Findings(Result):
     fit: TransitFit | None = None
     planet: Planet | None = None
     transits: Transits | None = None
+    difference_image: DifferenceImage | None = None
     view: View | None = None
 
     @property
@@ -86,7 +91,7 @@ class Findings(Result):
 
 
 def examine(
-    signal: Signal, methods: Methods, star: Star | None = None
+    signal: Signal, methods: Methods, star: Star | None = None, stamps: tuple[Stamp, ...] = ()
 ) -> tuple[Findings, Measurement]:
     """The findings, and the measurement at the ephemeris that they are for."""
     star, wanted = chosen_star(star, signal.curve.meta), methods.results
@@ -98,6 +103,8 @@ def examine(
         parts = _transit_parts(measured, star)
         checks = _transit_checks(measured, star, parts["fit"], parts["planet"])
         checks.append(check_refinement(given, measured, methods.refine))
+        parts["difference_image"] = difference_image(measured.signal, stamps) if stamps else None
+        checks.append(check_pixels(parts["difference_image"], given=bool(stamps)))
     else:
         checks = fold_checks(measured.fold)
 

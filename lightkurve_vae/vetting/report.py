@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..inputs.pixels import Stamp
 from ..inputs.signal import Signal
 from ..inputs.star import Star
 from ..lpp.likeness import TransitLikeness
@@ -83,6 +84,8 @@ class Report(Findings):
     star : Star
     planet : Planet
         The companion's radius, orbit and temperature, as far as the star is known.
+    difference_image : DifferenceImage or None
+        Where the light was lost, if pixels were given.
     refined : bool
         Whether ``ephemeris`` differs from the one that was given.
     false_alarm_probability : float or None
@@ -100,8 +103,14 @@ class Report(Findings):
     evidence: Evidence
 
     @classmethod
-    def of(cls, signal: Signal, methods: Methods, star: Star | None = None) -> "Report":
-        findings, measured = examine(signal, methods, star)
+    def of(
+        cls,
+        signal: Signal,
+        methods: Methods,
+        star: Star | None = None,
+        stamps: tuple[Stamp, ...] = (),
+    ) -> "Report":
+        findings, measured = examine(signal, methods, star, stamps)
         return cls(**vars(findings), prior=methods.prior, evidence=Evidence.of(measured.fold))
 
     @property

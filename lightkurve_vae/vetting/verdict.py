@@ -66,7 +66,8 @@ def _verdict(checks: Mapping[str, Check], fold: Fold, odds: Probabilities) -> tu
     ):
         return WRONG_PERIOD, []
     if not fold.dips.present:
-        return NO_SIGNAL, []
+        # The pixels may show a neighbour's eclipse that hardly reaches the aperture.
+        return FALSE_POSITIVE if "pixels" in failed else NO_SIGNAL, []
     if not (by_network or by_shape):
         return NOT_A_TRANSIT, []
     if not by_network and "snr" in failed:
