@@ -104,6 +104,15 @@ def test_the_better_of_two_products_is_used(flux, order):
     raw = curve(TIME + 1e-4, rolling, AUTHOR="K2", MISSION="K2", TARGETID="EPIC 201")
     report = assert_same_answer(lk.LightCurveCollection([good, raw][::order]), good)
     assert warned(report, "(K2, 30 min)")
+    stitched = lk.LightCurveCollection([good, raw][::order]).stitch(corrector_func=None)
+    assert warned(assert_same_answer(stitched, good), "a product with less noise")
+
+
+@pytest.mark.parametrize(
+    "rows", [np.r_[:1300:2, 1:1300:2], np.r_[:1300, :1300:3], np.r_[600:1300, :600]]
+)
+def test_rows_in_another_order_are_no_second_product(flux, rows):
+    assert len(read_curve(curve(TIME[rows], flux[rows])).time) == 1300
 
 
 def test_a_product_is_kept_where_the_better_one_has_no_data(flux):

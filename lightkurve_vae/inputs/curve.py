@@ -1,7 +1,5 @@
 """Light curves, collections, time series and folds become one sorted, finite `Curve`."""
 
-import re
-from collections import ChainMap, defaultdict
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -15,10 +13,10 @@ from .bad_points import sentinels, spikes, stray_times, unrepeated
 from .centroid import read_centroid
 from .flux import relative_flux
 from .folded import unfold
-from .products import rows_to_use
+from .members import best_of_stitched, joined
 from .quality import FLAGGED_ROWS, flagged
 from .quantities import short_days, unmasked
-from .time_system import TimeSystem, common_time_system, mission_of
+from .time_system import TimeSystem
 from .warnings import Warnings
 
 MAX_POINTS = 50_000_000
@@ -32,11 +30,12 @@ _GEOCENTRIC_WARNING = (
     "The file's times are Julian dates in UTC, not barycentric ones, so they can be up to "
     "9 minutes from an ephemeris in BJD."
 )
-_LARGEST_MISSION_ID = 10**11
+_SAME_TIME = 1e-8
 _LEFT_OUT = {
     "quality": "flagged by the quality column",
     "comments": "marked as comments in the file",
     "sentinels": "a flux that stands for a missing value, or that no star could have",
+    "stitched products": "a product with less noise covers the same days",
     "stray times": "a time far from all others",
     "spikes": "a lone low point that does not repeat",
 }
@@ -161,7 +160,7 @@ def read_curve(
             f"All {rows:,} points are NaN, infinite or masked, in time or in flux, or are "
             "flagged by the quality column."
         )
-    curve = parts[0] if len(parts) == 1 else _in_order(_join(parts))
+    curve = parts[0] if len(parts) == 1 else _in_order(joined(parts))
     if len(curve.time) < MIN_POINTS:
         raise ValueError(
             f"The light curve has too few usable points: {len(curve.time)}, "
@@ -196,7 +195,9 @@ def _read(table: Table, flux_unit: Any) -> Curve | None:
         raise ValueError("The light curve holds impossibly large fluxes. Mask them.")
     with np.errstate(over="ignore"):
         flux = relative_flux(curve.flux, getattr(table["flux"], "unit", None), flux_unit)
-    curve = _in_order(replace(curve, flux=flux).without(~np.isfinite(flux), "sentinels"))
+    curve = replace(curve, flux=flux).without(~np.isfinite(flux), "sentinels")
+    if not (np.diff(curve.time) > _SAME_TIME).all():
+        curve = _in_order(curve if curve.folded_at else best_of_stitched(curve))
     curve = curve.without(stray_times(curve.time), "stray times")
     if max(-curve.time[0], curve.time[-1]) > 1e7:
         raise ValueError("The light curve holds impossibly large times. Mask them.")
@@ -230,73 +231,13 @@ def _columns(table: Table) -> Curve:
     )
 
 
-def _join(parts: list[Curve]) -> Curve:
-    if any(part.folded_at for part in parts):
-        raise ValueError("A collection must hold light curves, not folds.")
-    _require_one_star(parts)
-    time_system = common_time_system([part.time_system for part in parts])
-    keep = rows_to_use([part.time for part in parts], [part.flux for part in parts])
-    used = [part.without(~rows) for part, rows in zip(parts, keep, strict=True) if rows.any()]
-    exposures = {part.exposure for part in used}
-    curve = Curve(
-        np.concatenate([part.time for part in used]),
-        np.concatenate([part.flux for part in used]),
-        time_system,
-        dict(ChainMap(*(part.meta for part in used + parts))),
-        exposures.pop() if len(exposures) == 1 else None,
-        centroid=_joined_centroids(used),
-        warnings=dict(ChainMap(*(part.warnings for part in used))) | _product_warnings(parts, keep),
-    )
-    for part in used:
-        for reason, count in part.left_out.items():
-            curve = curve.noting(reason, count)
-    return curve
-
-
-def _require_one_star(parts: list[Curve]) -> None:
-    stars = defaultdict(set)
-    for part in parts:
-        # One file says 1234, the next "1234" or "TIC 0001234".
-        number = re.search(r"\d+", str(part.meta.get("TARGETID")))
-        if number and (mission := mission_of(part.meta)):
-            # TGLC and CDIPS may go by a Gaia number, which says nothing about a TIC number.
-            stars[mission, int(number[0]) > _LARGEST_MISSION_ID].add(int(number[0]))
-    for numbers in stars.values():
-        if len(numbers) > 1:
-            raise ValueError(
-                f"The collection holds several stars ({', '.join(map(str, sorted(numbers)))}). "
-                "Pass one star's light curves, or use vet_catalog."
-            )
-
-
-def _product_warnings(parts: list[Curve], keep: list[Bools]) -> Warnings:
-    unused = [
-        f"number {number} ({part.meta.get('AUTHOR', 'unnamed')}, {part.cadence * 1440:.3g} min)"
-        for number, (part, rows) in enumerate(zip(parts, keep, strict=True), 1)
-        if not rows.all()
-    ]
-    sentence = (
-        "Several products cover the same days, and there the one with the least noise is used. "
-        f"Left out: light curve {', '.join(unused)}."
-    )
-    return {"products": sentence} if unused else {}
-
-
-def _joined_centroids(parts: list[Curve]) -> Floats | None:
-    if all(part.centroid is None for part in parts):
-        return None
-    return np.concatenate(
-        [np.full((len(p.time), 2), np.nan) if p.centroid is None else p.centroid for p in parts]
-    )
-
-
 def _in_order(curve: Curve) -> Curve:
     """Sort by time, and average the rows that share one."""
     time, flux = curve.time, curve.flux
-    if (np.diff(time) > 1e-8).all():
+    if (np.diff(time) > _SAME_TIME).all():
         return curve
     order = np.argsort(time)
     time, flux = time[order], flux[order]
-    first = np.flatnonzero(np.diff(time, prepend=-np.inf) > 1e-8)
+    first = np.flatnonzero(np.diff(time, prepend=-np.inf) > _SAME_TIME)
     flux = np.add.reduceat(flux, first) / np.diff(first, append=len(time))
     return replace(curve.select(order[first]), flux=flux)

@@ -17,6 +17,7 @@ from .table_curve import from_columns, from_table
 from .text import Line, Sheet, read_sheet, read_typed_table
 
 _MAGNITUDES = (2.0, 25.0)
+_LONGEST_QUOTE = 100
 _LEAST_RELATIVE_FLUX = 0.5
 
 
@@ -26,7 +27,11 @@ def read_text_curve(path: Path, time_format: str | None, flux_unit: Any) -> lk.L
         return from_table(path, table, time_format, flux_unit)
     first = next((x for x in sheet.lines() if not x.is_comment and _is_data(sheet, x)), None)
     if first is None:
-        raise ValueError(f"{path} has no row with two numbers, so it is not a light curve.")
+        last = [line.cells for line in sheet.lines()][-1]
+        raise ValueError(
+            f"{path} has no row with two numbers, so it is not a light curve. It ends with "
+            f"{str(last)[:_LONGEST_QUOTE]}."
+        )
     before = list(takewhile(first.__ne__, sheet.lines()))
     header = _header(path, sheet, before, first)
     titles = _titles(sheet, header, before, first) if header else _assumed_titles(sheet, first)
@@ -85,7 +90,7 @@ def _titles(sheet: Sheet, header: Line, before: list[Line], first_row: Line) -> 
     if (
         below
         and len(below[0].cells) == len(titles)
-        and not re.search(r"\d\.\d\d", str(below[0].cells))
+        and not re.search(r"\d[.,]\d\d", str(below[0].cells))
     ):
         titles = [f"{name} [{unit}]" for name, unit in zip(titles, below[0].cells, strict=True)]
     # R and pandas may write an index column without naming it.
