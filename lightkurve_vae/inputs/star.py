@@ -31,9 +31,9 @@ _PARAMETERS = {
 # Catalogues are about this good. They stand in for errors that were not given.
 _USUAL_RADIUS_SHARE, _USUAL_LOGG_ERR, _USUAL_TEFF_SHARE = 0.08, 0.12, 0.03
 # The main sequence in round numbers: kelvin, solar radii and solar masses.
-_DWARF_TEFF = (2400, 3050, 3400, 3850, 4400, 5300, 5772, 6500, 7200, 9700, 15_000, 40_000)
-_DWARF_RADIUS = (0.1, 0.2, 0.36, 0.58, 0.7, 0.83, 1.0, 1.4, 1.7, 2.2, 3.3, 10.0)
-_DWARF_MASS = (0.08, 0.17, 0.36, 0.57, 0.7, 0.88, 1.0, 1.3, 1.6, 2.2, 4.6, 30.0)
+DWARF_TEFF = (2400, 3050, 3400, 3850, 4400, 5300, 5772, 6500, 7200, 9700, 15_000, 40_000)
+DWARF_RADIUS = (0.1, 0.2, 0.36, 0.58, 0.7, 0.83, 1.0, 1.4, 1.7, 2.2, 3.3, 10.0)
+DWARF_MASS = (0.08, 0.17, 0.36, 0.57, 0.7, 0.88, 1.0, 1.3, 1.6, 2.2, 4.6, 30.0)
 # A catalogue's errors can move a star this many times off the main sequence, and no further.
 _CATALOGUE_SLACK = 3.0
 _LIGHTEST, _HEAVIEST = 0.06, 150.0
@@ -145,7 +145,7 @@ class Star:
             return Measured(10 ** (self.logg - SOLAR_LOGG) / radius.value, float(share))
         if radius.value < _LARGEST_WHITE_DWARF:
             return None
-        mass = min(float(np.interp(radius.value, _DWARF_RADIUS, _DWARF_MASS)), _SWOLLEN_MASS)
+        mass = min(float(np.interp(radius.value, DWARF_RADIUS, DWARF_MASS)), _SWOLLEN_MASS)
         share = np.hypot(np.log(10) * _GUESSED_MASS_ERR, 3 * radius.share)
         return Measured(mass / radius.value**3, float(share))
 
@@ -216,13 +216,13 @@ def _contradiction(radius: float | None, logg: float | None, teff: float | None)
         return None
     white_dwarf = radius < _LARGEST_WHITE_DWARF
     if teff is not None and teff < _COOLEST_SUBDWARF and not (white_dwarf and logg is not None):
-        least = np.interp(teff, _DWARF_TEFF, _DWARF_RADIUS) / _CATALOGUE_SLACK
+        least = np.interp(teff, DWARF_TEFF, DWARF_RADIUS) / _CATALOGUE_SLACK
         if radius < least:
             return f"A star of {teff:.0f} K is larger than {radius:.3g} solar radii."
     if logg is None:
         return None
     # No star outweighs a dwarf of its size, or one of its luminosity.
-    heaviest = np.interp(radius, _DWARF_RADIUS, _DWARF_MASS)
+    heaviest = np.interp(radius, DWARF_RADIUS, DWARF_MASS)
     if teff is not None:
         by_light = np.sqrt(radius) * teff / SOLAR_TEFF
         heaviest = by_light if teff >= _COOLEST_SUBDWARF else min(heaviest, by_light)

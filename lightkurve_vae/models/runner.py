@@ -8,12 +8,14 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from ..networks.grids import NAMES_IN_FILES
 from ..numerics.arrays import Floats
 from .archive import BUNDLED, Archive, raise_as_damaged
 
 Inputs = dict[str, Floats]
 T = TypeVar("T")
 _BATCH = 32
+_NAMES_IN_CODE = {saved: name for name, saved in NAMES_IN_FILES.items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,11 +76,14 @@ class Network:
     def run(self, graph: str, rows: Sequence[Inputs]) -> list[Floats]:
         """Each output of a graph, with one row per row of inputs."""
         session = self._sessions.get(graph) or self._start(graph)
-        names = [entry.name for entry in session.get_inputs()]
+        names = {x.name: _NAMES_IN_CODE.get(x.name, x.name) for x in session.get_inputs()}
         batches = []
         for start in range(0, len(rows), _BATCH):
             batch = rows[start : start + _BATCH]
-            feed = {name: np.array([row[name] for row in batch], np.float32) for name in names}
+            feed = {
+                name: np.array([row[key] for row in batch], np.float32)
+                for name, key in names.items()
+            }
             batches.append(session.run(None, feed))
         outputs = [np.concatenate(parts, dtype=float) for parts in zip(*batches, strict=True)]
         if not all(np.isfinite(output).all() for output in outputs):

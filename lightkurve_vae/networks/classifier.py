@@ -6,11 +6,11 @@ import torch
 from torch import Tensor, nn
 
 from .forest import Forest
-from .grids import CLOSE_BINS, WHOLE_BINS
+from .grids import COARSE_BINS, LOCAL_BINS
 from .layers import Standardise, compress, mirrored, perceptron
 from .summary import summarise
 
-INPUTS = ("whole", "close", "noise", "shape", "scales")
+INPUTS = ("global_view", "local_views", "noise", "shape", "scales")
 # The length of a summary without the scales, and with them.
 _NUMBERS = (89, 97)
 
@@ -30,15 +30,17 @@ class Member(nn.Module):
         super().__init__()
         numbers = _NUMBERS[use_scales]
         self.standardise = Standardise(numbers)
-        self.whole = _tower(2, WHOLE_BINS, 24)
-        self.close = _tower(6, CLOSE_BINS, 48)
+        self.whole = _tower(2, COARSE_BINS, 24)
+        self.close = _tower(6, LOCAL_BINS, 48)
         self.head = perceptron(24 + 48 + numbers, 96, 1, dropout=0.2)
 
-    def forward(self, whole: Tensor, close: Tensor, noise: Tensor, summary: Tensor) -> Tensor:
+    def forward(
+        self, global_view: Tensor, local_views: Tensor, noise: Tensor, summary: Tensor
+    ) -> Tensor:
         parts = [compress(self.standardise(summary))]
         for tower, view, sigma in (
-            (self.whole, whole[:, None], noise[:, :1]),
-            (self.close, close, noise[:, 1:]),
+            (self.whole, global_view[:, None], noise[:, :1]),
+            (self.close, local_views, noise[:, 1:]),
         ):
             # Each view in units of the depth, and again in units of its noise.
             parts.append(tower(compress(torch.cat([2 * view, view / sigma[..., None] / 2], dim=1))))
@@ -46,17 +48,17 @@ class Member(nn.Module):
 
     def loss(
         self,
-        whole: Tensor,
-        close: Tensor,
+        global_view: Tensor,
+        local_views: Tensor,
         noise: Tensor,
         summary: Tensor,
         target: Tensor,
         weight: Tensor,
     ) -> Tensor:
         if self.training:
-            whole, close = mirrored(whole, close)
+            global_view, local_views = mirrored(global_view, local_views)
         return nn.functional.binary_cross_entropy_with_logits(
-            self(whole, close, noise, summary), target, weight
+            self(global_view, local_views, noise, summary), target, weight
         )
 
 
@@ -74,19 +76,21 @@ class Ensemble(nn.Module):
         self.register_buffer("calibration", torch.tensor([1.0, 0.0]))
 
     def forward(
-        self, whole: Tensor, close: Tensor, noise: Tensor, shape: Tensor, scales: Tensor
+        self, global_view: Tensor, local_views: Tensor, noise: Tensor, shape: Tensor, scales: Tensor
     ) -> Tensor:
-        summary = self.summary(whole, close, noise, shape, scales)
-        both_ways = [torch.cat([view, view.flip(-1)]) for view in (whole, close)]
+        summary = self.summary(global_view, local_views, noise, shape, scales)
+        both_ways = [torch.cat([view, view.flip(-1)]) for view in (global_view, local_views)]
         both_ways += [torch.cat([numbers, numbers]) for numbers in (noise, summary)]
         nets = torch.stack([member(*both_ways) for member in self.members]).mean(0)
         odds = torch.lerp(nets.view(2, -1).mean(0), self.forest(summary), self.forest_share)
         return self.calibration[0] * odds + self.calibration[1]
 
     def summary(
-        self, whole: Tensor, close: Tensor, noise: Tensor, shape: Tensor, scales: Tensor
+        self, global_view: Tensor, local_views: Tensor, noise: Tensor, shape: Tensor, scales: Tensor
     ) -> Tensor:
-        return summarise(whole, close, noise, shape, scales if self.use_scales else None)
+        return summarise(
+            global_view, local_views, noise, shape, scales if self.use_scales else None
+        )
 
     def member_inputs(self, data: dict[str, Tensor]) -> dict[str, Tensor]:
         """``data`` with the summary in place of the shape and the scales."""
@@ -112,8 +116,8 @@ class Classifiers(nn.Module):
         self.planet = Ensemble(members, use_scales=True)
 
     def forward(
-        self, whole: Tensor, close: Tensor, noise: Tensor, shape: Tensor, scales: Tensor
+        self, global_view: Tensor, local_views: Tensor, noise: Tensor, shape: Tensor, scales: Tensor
     ) -> Tensor:
         """The two log odds, at even prior odds."""
-        inputs = (whole, close, noise, shape, scales)
+        inputs = (global_view, local_views, noise, shape, scales)
         return torch.stack([self.transit(*inputs), self.planet(*inputs)], dim=1)

@@ -10,6 +10,7 @@ import torch
 from torch import nn
 
 from .classifier import Classifiers
+from .grids import NAMES_IN_FILES
 from .multiview import MultiViewAutoencoder
 from .recurrent import RecurrentAutoencoder
 from .tensors import Batch, seeded
@@ -38,14 +39,15 @@ def export(module: Any, example: Batch) -> dict[str, bytes]:
         inputs = {
             key: value[:1] for key, value in arguments(getattr(module, name), example).items()
         }
+        names = [NAMES_IN_FILES.get(key, key) for key in inputs]
         # The tracing exporter keeps a GRU as one fast operator, and writes no source paths.
         with warnings.catch_warnings(action="ignore"):
             torch.onnx.export(
                 _Method(module, name).eval(),
                 tuple(inputs.values()),
                 buffer := io.BytesIO(),  # type: ignore[arg-type]
-                input_names=list(inputs),
-                dynamic_axes={key: {0: "batch"} for key in inputs},
+                input_names=names,
+                dynamic_axes={key: {0: "batch"} for key in names},
                 opset_version=17,
                 dynamo=False,
             )

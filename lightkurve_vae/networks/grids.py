@@ -2,9 +2,12 @@
 
 import numpy as np
 
-WHOLE_BINS = 100
-CLOSE_BINS = 64
-CLOSE_REACH = 2.5
-# Bin centres: of the whole view in periods, and of the close ones in durations.
-WHOLE_GRID = (np.arange(WHOLE_BINS) + 0.5) / WHOLE_BINS - 0.5
-CLOSE_GRID = ((np.arange(CLOSE_BINS) + 0.5) / CLOSE_BINS * 2 - 1) * CLOSE_REACH
+COARSE_BINS = 100
+LOCAL_BINS = 64
+# In durations, to each side.
+LOCAL_REACH = 2.5
+# Bin centres: of the coarse global view in periods, and of the local views in durations.
+COARSE_GRID = (np.arange(COARSE_BINS) + 0.5) / COARSE_BINS - 0.5
+LOCAL_GRID = ((np.arange(LOCAL_BINS) + 0.5) / LOCAL_BINS * 2 - 1) * LOCAL_REACH
+# What the graphs in a model file call these views. The file format fixes it.
+NAMES_IN_FILES = {"global_view": "whole", "local_views": "close"}

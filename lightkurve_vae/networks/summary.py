@@ -5,31 +5,33 @@ import math
 import torch
 from torch import Tensor
 
-from .grids import CLOSE_BINS, CLOSE_GRID, WHOLE_GRID
+from .grids import COARSE_GRID, LOCAL_BINS, LOCAL_GRID
 from .layers import compress
 
 
 def summarise(
-    whole: Tensor, close: Tensor, noise: Tensor, shape: Tensor, scales: Tensor | None
+    global_view: Tensor, local_views: Tensor, noise: Tensor, shape: Tensor, scales: Tensor | None
 ) -> Tensor:
     """Without ``scales``, the result holds neither the period nor the depth."""
-    half = CLOSE_BINS // 2
-    folded = (close + close.flip(-1))[..., half:] / 2
-    lopsided = (close - close.flip(-1))[:, 0, half:].reshape(-1, 4, half // 4).mean(2).abs()
+    half = LOCAL_BINS // 2
+    folded = (local_views + local_views.flip(-1))[..., half:] / 2
+    lopsided = (
+        (local_views - local_views.flip(-1))[:, 0, half:].reshape(-1, 4, half // 4).mean(2).abs()
+    )
     coarse = folded.reshape(-1, 3, 8, half // 8).mean(3)
     core = -folded[:, 0, :12]
     # The width of the dip at several depths tells a U from a V.
     widths = torch.stack(
         [torch.sigmoid((core - level) * 10).mean(1) for level in (0.1, 0.3, 0.5, 0.7, 0.9)], 1
     )
-    distance = whole.new_tensor(CLOSE_GRID[half : half + 12])
+    distance = global_view.new_tensor(LOCAL_GRID[half : half + 12])
     area = core.clamp(min=0).mean(1, keepdim=True) + 0.01
     spread = (core.clamp(min=0) * distance**2).mean(1, keepdim=True) / area
     step = coarse[:, 0, :2].mean(1, keepdim=True) - coarse[:, 0, 2:4].mean(1, keepdim=True)
 
-    phase = whole.new_tensor(WHOLE_GRID)
+    phase = global_view.new_tensor(COARSE_GRID)
     outside = (phase.abs() > (10 ** shape[:, :1]).clamp(max=0.3) + 0.005).float()
-    rest = whole * outside
+    rest = global_view * outside
     waves = torch.stack([torch.cos(2 * math.pi * k * phase) for k in (1, 2, 3, 4)], 1)
     ripple = torch.stack([(rest.square().mean(1) + 1e-8).sqrt(), rest.amax(1), rest.amin(1)], 1)
     harmonics = rest @ waves / outside.sum(1, keepdim=True)

@@ -40,12 +40,12 @@ def injections(
     for mission, curves in stars.items():
         done = 0
         while done < per_mission:
-            curve, made = curves[rng.integers(len(curves))], None
+            curve, injection = curves[rng.integers(len(curves))], None
             # Some stars have too little data left for three transits.
             with suppress(ValueError):
-                made = inject(
+                injection = inject(
                     *random_ephemeris(curve, (0.7, curve.span / 3), rng), snr=log_uniform(snr, rng)
                 )
-            if made and made.snr > 0.95 * snr[0]:
+            if injection and injection.snr > 0.95 * snr[0]:
                 done += 1
-                yield mission, made
+                yield mission, injection

@@ -131,12 +131,20 @@ def spots(time: Floats, rotation: float, rng: np.random.Generator) -> Floats:
 
 
 def eclipses(
-    time: Floats, transit: Transit, epoch: float, exposure: float, secondary_depth: float = 0.0
+    time: Floats,
+    transit: Transit,
+    epoch: float,
+    exposure: float,
+    secondary_depth: float = 0.0,
+    secondary_phase: float = 0.5,
 ) -> Floats:
-    """The factor by which a companion on a circular orbit dims its star."""
+    """The factor by which a companion dims its star. Both eclipses last equally long."""
     flux = np.ones(len(time))
     occultation = replace(transit, limb_darkening=(0.0, 0.0))
-    for shape, centre, depth in ((transit, 0, None), (occultation, 0.5, secondary_depth)):
+    for shape, centre, depth in (
+        (transit, 0, None),
+        (occultation, secondary_phase, secondary_depth),
+    ):
         if depth != 0:
             phase = wrap(time - epoch - centre * transit.period, transit.period)
             near = np.abs(phase) < (transit.duration + exposure) / 2

@@ -18,7 +18,7 @@ INSOLATION_UNIT = u.L_sun / u.au**2
 # transits are sought shows a planet's heat better.
 _PHOTON_TEMPERATURE = 14_388 / 0.9
 # As reflective as any known planet, and with a day side that passes no heat to the night.
-_BRIGHTEST_ALBEDO, _HOTTEST_DAY_SIDE = 0.8, (2 / 3) ** 0.25
+_BRIGHTEST_ALBEDO, HOTTEST_DAY_SIDE = 0.8, (2 / 3) ** 0.25
 # The hottest known host of a transiting planet, in kelvin.
 _HOTTEST_HOST = 10_000.0
 
@@ -165,8 +165,12 @@ def deepest_secondary(fit: TransitFit, star: Star) -> float:
     by_star = orbit_around(star, float(fit.ephemeris.period.value))
     orbit = max(min(fit.a_over_rstar, by_star.value if by_star else np.inf), 1.5)
     teff = star.kelvin.value * (1 + 2 * star.kelvin.share) if star.kelvin else _HOTTEST_HOST
-    day_side = teff * _HOTTEST_DAY_SIDE / np.sqrt(orbit)
+    glow = brightness_ratio(teff * HOTTEST_DAY_SIDE / np.sqrt(orbit), teff)
+    return glow + _BRIGHTEST_ALBEDO / orbit**2
+
+
+def brightness_ratio(kelvin: float, star_kelvin: float) -> float:
+    """The surface brightness of a black body over that of a star."""
     # Planck's law, in a form that cannot overflow for a cold planet.
-    cold, hot = _PHOTON_TEMPERATURE / day_side, _PHOTON_TEMPERATURE / teff
-    glow = np.exp(hot - cold) * np.expm1(-hot) / np.expm1(-cold)
-    return float(glow + _BRIGHTEST_ALBEDO / orbit**2)
+    cold, hot = _PHOTON_TEMPERATURE / kelvin, _PHOTON_TEMPERATURE / star_kelvin
+    return float(np.exp(hot - cold) * np.expm1(-hot) / np.expm1(-cold))

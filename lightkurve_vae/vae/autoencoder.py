@@ -11,7 +11,7 @@ from lightkurve import FoldedLightCurve
 from ..inputs.quantities import positive_days, whole_number
 from ..models.archive import Archive, cached, locate, raise_as_damaged
 from ..models.runner import Inputs, Network
-from ..networks.grids import CLOSE_GRID, CLOSE_REACH, WHOLE_GRID
+from ..networks.grids import COARSE_GRID, LOCAL_GRID, LOCAL_REACH
 from ..numerics.arrays import Floats
 from ..views.features import features
 from ..views.fold import GLOBAL_BINS, Fold, View
@@ -106,12 +106,12 @@ class Autoencoder(Network):
         if self.kind != "multiview":
             shape, decoded_scale = outputs
             return 1 + shape * (decoded_scale if self.kind == "s-vrae" else scale)
-        whole, close, scales = outputs
+        global_view, local_views, scales = outputs
         duration, depth = size or (period * 10 ** (scales[1] - scales[0]), 10 ** scales[2])
-        return 1 + depth * _blend(whole, close, duration / period, self.bins)
+        return 1 + depth * _blend(global_view, local_views, duration / period, self.bins)
 
-    def close_reconstruction(self, z: Floats) -> Floats:
-        """For "multiview": the transit on ``CLOSE_GRID``, in units of its depth."""
+    def local_reconstruction(self, z: Floats) -> Floats:
+        """For "multiview": the transit on ``LOCAL_GRID``, in units of its depth."""
         return self.run("decoder", [{"z": z}])[1][0, 0]
 
     def _as_fold(self, z: Floats, period: float, like: int) -> FoldedLightCurve:
@@ -121,15 +121,19 @@ class Autoencoder(Network):
         return as_folded(View(phase, flux, np.ones(self.bins, int), 0.0), meta, (), flux)
 
 
-def _blend(whole: Floats, close: Floats, duty: float, bins: int) -> Floats:
-    """One global view from the coarse one and the close views at phases 0 and 0.5."""
+def _blend(global_view: Floats, local_views: Floats, duty: float, bins: int) -> Floats:
+    """One global view from the coarse one and the local views at phases 0 and 0.5."""
     fine = (np.arange(9 * bins) + 0.5) / (9 * bins) - 0.5
     # The coarse view is read only where the eclipses have not leaked into its bins.
-    clear = (np.abs(WHOLE_GRID) > duty + 0.005) & (0.5 - np.abs(WHOLE_GRID) > duty + 0.005)
-    flux = np.interp(fine, WHOLE_GRID[clear], whole[clear]) if clear.any() else np.zeros(len(fine))
-    for view, offset in ((close[1], fine % 1 - 0.5), (close[0], fine)):
-        inside = np.abs(offset) < min(CLOSE_REACH * duty, 0.25)
-        flux[inside] = np.interp(offset[inside] / duty, CLOSE_GRID, view)
+    clear = (np.abs(COARSE_GRID) > duty + 0.005) & (0.5 - np.abs(COARSE_GRID) > duty + 0.005)
+    flux = (
+        np.interp(fine, COARSE_GRID[clear], global_view[clear])
+        if clear.any()
+        else np.zeros(len(fine))
+    )
+    for view, offset in ((local_views[1], fine % 1 - 0.5), (local_views[0], fine)):
+        inside = np.abs(offset) < min(LOCAL_REACH * duty, 0.25)
+        flux[inside] = np.interp(offset[inside] / duty, LOCAL_GRID, view)
     return np.median(flux.reshape(bins, 9), axis=1)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..networks.grids import CLOSE_GRID
+from ..networks.grids import LOCAL_GRID
 from ..plots.style import ACCENT, FIT, LEGEND, NETWORK, axes_or_new, draw_view, ppm
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ def plot_traversals(network: "Autoencoder") -> Figure:
             z = reference.mu[typical].astype(float)
             z[row["dimension"]] += shift * reference.mu[:, row["dimension"]].std()
             if network.kind == "multiview":
-                x, y = CLOSE_GRID, network.close_reconstruction(z)
+                x, y = LOCAL_GRID, network.local_reconstruction(z)
             else:
                 x = (np.arange(network.bins) + 0.5) / network.bins - 0.5
                 y = ppm(

@@ -21,7 +21,7 @@ TESS_RECIPE = LPPRecipe(binning="dr25", sort_bins=False, contrast=0.8, sigmas=2.
 _INJECTIONS = 1200
 
 
-def _made(
+def _synthetic(
     stars: list[list[Curve]], maker: Maker, count: int, rng: np.random.Generator
 ) -> Iterator[Signal]:
     for trial in range(count):
@@ -37,12 +37,12 @@ def kepler_map(data: DataFolder, seed: int) -> LPPMap:
     """Kepler's known transits, and planets injected into stars of all three missions."""
     rng, stars = np.random.default_rng(seed), list(hosts(data, ("train",)).values())
     known = data.kepler[(data.kepler.split == "train") & (data.kepler.kind == "transit")]
-    injected = [fold(signal, "median") for signal in _made(stars, planet, _INJECTIONS, rng)]
+    injected = [fold(signal, "median") for signal in _synthetic(stars, planet, _INJECTIONS, rng)]
     source = f"{len(known)} Kepler DR24 transits, {len(injected)} injections; train; seed {seed}"
-    made = LPPMap.from_folds(
+    fitted = LPPMap.from_folds(
         chain(data.folds(known), injected), None, LPPRecipe(), "kepler", source
     )
-    return _with_other_thresholds(made, stars, rng)
+    return _with_other_thresholds(fitted, stars, rng)
 
 
 def tess_map(data: DataFolder, seed: int) -> LPPMap:
@@ -50,11 +50,11 @@ def tess_map(data: DataFolder, seed: int) -> LPPMap:
     rng, stars = np.random.default_rng(seed), [hosts(data, ("train",))["tess"]]
     rows = pd.concat([data.qlp, data.spoc])
     rows = rows[(rows.split == "train") & (rows.kind != "unknown")]
-    injected = list(_made(stars, planet, _INJECTIONS, rng))
+    injected = list(_synthetic(stars, planet, _INJECTIONS, rng))
     junk = [
         s
         for maker in (nothing, upside_down, variable)
-        for s in _made(stars, maker, _INJECTIONS // 3, rng)
+        for s in _synthetic(stars, maker, _INJECTIONS // 3, rng)
     ]
     folds = chain(data.folds(rows), (fold(signal, "median") for signal in injected + junk))
     labels = [*(rows.kind == "transit"), *[True] * len(injected), *[False] * len(junk)]
@@ -65,20 +65,20 @@ def tess_map(data: DataFolder, seed: int) -> LPPMap:
 
 
 def _with_other_thresholds(
-    made: LPPMap, stars: list[list[Curve]], rng: np.random.Generator
+    fitted: LPPMap, stars: list[list[Curve]], rng: np.random.Generator
 ) -> LPPMap:
     """A masking detrender's threshold keeps as many fresh injections as the median's does."""
-    signals = list(_made(stars, planet, _INJECTIONS, rng))
+    signals = list(_synthetic(stars, planet, _INJECTIONS, rng))
 
     def scores(detrend: str) -> np.ndarray:
         views = []
         for signal in signals:
             with suppress(ValueError):
-                views.append(lpp_view(fold(signal, detrend), made.recipe).flux)
-        return made.score(np.array(views))
+                views.append(lpp_view(fold(signal, detrend), fitted.recipe).flux)
+        return fitted.score(np.array(views))
 
-    kept = np.mean(scores("median") <= made.threshold)
+    kept = np.mean(scores("median") <= fitted.threshold)
     thresholds = {
         name: float(np.quantile(scores(name), kept)) for name in ("penalized", "lightkurve")
     }
-    return replace(made, detrend_thresholds=thresholds)
+    return replace(fitted, detrend_thresholds=thresholds)
