@@ -21,4 +21,11 @@ def fold_warnings(fold: Fold, *more: Check) -> Warnings:
 
 
 def input_warnings(fold: Fold) -> Warnings:
-    return fold.signal.warnings | fold.signal.curve.warnings
+    """What was assumed about the input, and what was left out of it."""
+    found = fold.signal.warnings | fold.signal.curve.warnings
+    if count := fold.spoiled_transits:
+        found["spoiled"] = (
+            f"{'One transit was' if count == 1 else f'{count} transits were'} left out, in whole "
+            "or in part, where a ramp, a flare or a burst of noise hides the baseline."
+        )
+    return found

@@ -17,6 +17,7 @@ from ..numerics.arrays import LEAST_NOISE, Bools, Floats, scatter, subsample
 from .bridge import bridged, defies_extrapolation
 from .grid import choose_stretch, lay_out, without_spikes
 from .segments import Segments, levels, split
+from .spoiled import spoiled_points
 from .spots import is_spotted
 
 
@@ -28,6 +29,7 @@ class Detrended(NamedTuple):
     bridged: bool = False
     # The share of the trend's window that a transit fills, if the trend is a median of it.
     transit_share: float = 0.0
+    spoiled_transits: int = 0
 
 
 # The window of Kepler's DV-median detrender.
@@ -189,6 +191,18 @@ DETRENDERS: dict[str | None, Callable[[Signal, float | None], Detrended]] = {
     "mena2021": mena2021,
     None: unchanged,
 }
+
+
+def detrend_signal(signal: Signal, name: str | None, secondary: float | None = None) -> Detrended:
+    """By the named detrender. Our own also leave out the stretches that they could not follow."""
+    found = DETRENDERS[name](signal, secondary)
+    if name in (None, "mena2021") or (spoiled := spoiled_points(signal, found.flux)) is None:
+        return found
+    centres = signal.curve.time[spoiled & signal.near_transit(0.25)]
+    return found._replace(
+        flux=np.where(spoiled, np.nan, found.flux),
+        spoiled_transits=len(np.unique(signal.cycle(centres))),
+    )
 
 
 def checked_name(detrend: object) -> str | None:

@@ -3,7 +3,17 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from . import autoencoders, centroids, fits, lpp_folds, lpp_raw, pixels, probabilities, search
+from . import (
+    autoencoders,
+    centroids,
+    fits,
+    lpp_folds,
+    lpp_raw,
+    pixels,
+    probabilities,
+    search,
+    transit_times,
+)
 from .data_folder import DataFolder
 from .output import Output
 
@@ -12,6 +22,7 @@ PARTS = {
     "lpp-tunables": lpp_folds.tunables,
     "lpp-raw": lpp_raw.evaluate,
     "fits": fits.evaluate,
+    "transits": transit_times.evaluate,
     "search": search.evaluate,
     "centroids": centroids.evaluate,
     "pixels": pixels.evaluate,

@@ -17,6 +17,8 @@ _CLEAR_SIGMA, _LEAST_DRIFT = 5.0, 0.05
 _PERIOD_SIGMA = 3.0
 # A duration that was estimated on a smeared fold is replaced if the fit differs by this factor.
 _WRONG_DURATION = 1.25
+# A better ephemeris never costs S/N, beyond the little by which its noise is estimated anew.
+_KEPT_SNR = 0.9
 # Each round sharpens the shape with which the next one times the transits.
 _ROUNDS = 3
 # Aligning would make a transit out of noise, unless most events are clear on their own.
@@ -46,7 +48,7 @@ def refine_ephemeris(given: Measurement) -> Measurement:
             break
         signal = _aligned(signal, current) if aligned else signal
         current = current.at(_with_fitted_duration(signal, current))
-    return current
+    return current if current.fold.dips.snr > _KEPT_SNR * given.fold.dips.snr else given
 
 
 def _follow_drift(given: Measurement) -> Measurement:

@@ -71,9 +71,8 @@ def _least_squares(cycle: Floats, late: Floats, error: Floats) -> Line:
     leverage = weight @ (cycle - pivot) ** 2
     slope = float(weight @ ((cycle - pivot) * late) / leverage)
     chi2, freedom = weight @ (late - offset - slope * (cycle - pivot)) ** 2, len(cycle) - 2
-    # Scatter beyond the errors, from spots or timing variations, widens them. One sigma of excess
-    # is chance, and is not counted.
-    widening = np.sqrt(max((chi2 - np.sqrt(2 * freedom)) / freedom, 1)) if freedom else 1.0
+    # Scatter beyond the errors, from spots or timing variations, widens them.
+    widening = np.sqrt(max(chi2 / freedom, 1)) if freedom > 1 else 1.0
     return Line(
         pivot=pivot,
         offset=offset,

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..inputs.signal import GUARD, Signal
-from ..numerics.arrays import LEAST_NOISE, MAD_TO_SIGMA, Bools, Floats, Ints
+from ..numerics.arrays import LEAST_NOISE, MAD_TO_SIGMA, Bools, Floats, Ints, median
 from ..views.fold import Fold
 from .model import Transit
 
@@ -34,6 +34,7 @@ _DIP_SIGMA, _DIP_SHARE = 3.0, 0.3
 _DEPTH_PRIOR = 1 / 0.2**2
 # No time is trusted beyond this share of a step, to which the likelihood is interpolated.
 _FINEST_SHARE_OF_STEP = 0.01
+_USUAL_DEPTH_SPREAD = 1.3
 _ONE_SIGMA = np.array([0.1587, 0.5, 0.8413])
 
 
@@ -97,6 +98,10 @@ class Events:
         match, weight = self.match[self.timed], self.weight[self.timed]
         log_likelihood = (match + _DEPTH_PRIOR).clip(0) ** 2 / (weight + _DEPTH_PRIOR) / 2
         shift, error = best_shifts(log_likelihood, self.shifts)
+        # An event that is far too deep is a glitch, and its time no better for that.
+        depth = self.depth[self.timed].clip(self.depth_err[self.timed])
+        if len(depth):
+            error = error * np.maximum(depth / median(depth) / _USUAL_DEPTH_SPREAD, 1)
         return self.centre[self.timed] + shift, error
 
     @property
@@ -188,9 +193,9 @@ def _timing_noise(red: float, depth_noise: float) -> float:
     """The factor on the scatter that gives a time's error.
 
     A time rests on the ingress and egress, so it feels less of the red noise and of the trend's
-    error than a depth does. The powers make injections into real stars land within their errors.
+    error than a depth does. These numbers make injections into real stars land within their errors.
     """
-    return float(red**0.5 * depth_noise**0.2)
+    return float(0.9 * red**0.5 * depth_noise**0.2)
 
 
 def _spans(signal: Signal, index: Ints) -> Floats:

@@ -111,7 +111,8 @@ def _dipping_events(events: Events) -> Repetition:
 def _divisor(folded: Fold) -> int:
     """The number of equal dips that are evenly spaced in one period."""
     signal, dips = folded.signal, folded.dips
-    if not (dips.present and dips.second_present) or dips.second_depth < _WORTH_TRYING * dips.depth:
+    is_clear = dips.snr > DETECTION_SNR and dips.second_present
+    if not is_clear or dips.second_depth < _WORTH_TRYING * dips.depth:
         return 1
     reach = signal.duration / 2
     candidates = range(2, int(min(_HIGHEST, signal.period / signal.duration / 2)) + 1)

@@ -163,8 +163,11 @@ def _odd_and_even(dimming: Floats, event: Ints, noise: float) -> _OddEven:
         return _OddEven(depth, depth)
     means = [float(np.average(depths[group], weights=count[group])) for group in groups]
     residual = ((depths - np.where(odd, *means)) * np.sqrt(count))[whole]
-    if len(residual) > 2:
-        noise = max(noise, float(np.sqrt(residual @ residual / (len(residual) - 2))))
+    freedom = len(residual) - 2
+    # Few transits cannot show their own scatter, which on real stars exceeds the noise around them.
+    noise *= np.sqrt(1 + 2 / max(freedom, 1) ** 2)
+    if freedom > 0:
+        noise = max(noise, float(np.sqrt(residual @ residual / freedom)))
     difference = abs(means[0] - means[1])
     sigma = float(difference / noise / np.sqrt(sum(1 / count[group].sum() for group in groups)))
     least_share = _ODD_EVEN_SHARE if len(residual) > _FEW_EVENTS else _ODD_EVEN_SHARE_OF_FEW

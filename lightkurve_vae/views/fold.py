@@ -6,7 +6,7 @@ from math import ceil, floor
 
 import numpy as np
 
-from ..detrend.detrenders import DETRENDERS, checked_name
+from ..detrend.detrenders import checked_name, detrend_signal
 from ..inputs.signal import Signal
 from ..numerics.arrays import MEDIAN_NOISE, Floats, Ints, median
 from .binning import binned_median, fill_empty
@@ -54,6 +54,7 @@ class Fold:
     dips: Dips
     depth_noise: float
     bridged: bool
+    spoiled_transits: int
 
     @cached_property
     def wave(self) -> Wave | None:
@@ -149,10 +150,18 @@ class Folds:
 
 
 def _fold(signal: Signal, name: str | None, secondary: float | None) -> Fold:
-    detrended = DETRENDERS[name](signal, secondary)
-    flux, depth_noise, bridged, _ = detrended
-    order, finite = signal.phase_order, np.isfinite(flux)
+    detrended = detrend_signal(signal, name, secondary)
+    order, finite = signal.phase_order, np.isfinite(detrended.flux)
     if not finite.all():
         order = order[finite[order]]
-    dips = measure(signal, detrended, order)
-    return Fold(signal, name, signal.phase[order], flux[order], order, dips, depth_noise, bridged)
+    return Fold(
+        signal=signal,
+        detrender=name,
+        phase=signal.phase[order],
+        flux=detrended.flux[order],
+        order=order,
+        dips=measure(signal, detrended, order),
+        depth_noise=detrended.depth_noise,
+        bridged=detrended.bridged,
+        spoiled_transits=detrended.spoiled_transits,
+    )
