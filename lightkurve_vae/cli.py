@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import astropy.units as u
+import lightkurve as lk
 
 import lightkurve_vae as lkv
 
@@ -18,6 +19,7 @@ from .vae.autoencoder import KINDS
 Outcome = tuple[str, int]
 # A name, and its equals sign, outside any path or quoted column name.
 _ARGUMENT = re.compile(r"(?<![\w/\\'.-])([a-z_]+)(?![\w/\\'-]|\.\w)(=)?")
+_STAR = {"radius": "in solar radii", "logg": "in log cm/s2", "teff": "in kelvin"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -71,8 +73,6 @@ def _demo(output: Path = Path("lightkurve-vae-demo")) -> Outcome:
 def _vet(
     files: list[Path], output: Path | None = None, time_format: str | None = None, **options: Any
 ) -> Outcome:
-    from lightkurve import LightCurveCollection
-
     from .inputs.protect import checked_target
     from .vetting.report import checked_report_path
 
@@ -83,11 +83,19 @@ def _vet(
     options["exclude"] = [
         (period, epoch, hours * u.hour) for period, epoch, hours in options.get("exclude", [])
     ]
-    curves = [
-        lkv.read(path, time_format=time_format, flux_unit=options.get("flux_unit"))
+    if star := {name: options.pop(f"star_{name}") for name in _STAR if f"star_{name}" in options}:
+        options["star"] = lkv.Star(**star)
+    products = [
+        lkv.read(path, time_format=time_format, flux_unit=options.get("flux_unit"), flux_only=True)
         for path in files
     ]
-    return _shown(lkv.vet(LightCurveCollection(curves), **options), output), 0
+    curves = [product for product in products if isinstance(product, lk.LightCurve)]
+    pixels = [product for product in products if not isinstance(product, lk.LightCurve)]
+    if curves:
+        report = lkv.vet(lk.LightCurveCollection(curves), pixels=pixels or None, **options)
+    else:
+        report = lkv.vet(lk.TargetPixelFileCollection(pixels), **options)
+    return _shown(report, output), 0
 
 
 def _shown(report: Any, output: Path | None) -> str:
@@ -154,7 +162,13 @@ def _parser() -> argparse.ArgumentParser:
     demo("-o", "--output", type=Path, help="folder for the plots (default: lightkurve-vae-demo)")
 
     vet = command(_vet, "Report on one star.")
-    vet("files", nargs="+", type=Path, metavar="FILE", help="FITS or text light curves of the star")
+    vet(
+        "files",
+        nargs="+",
+        type=Path,
+        metavar="FILE",
+        help="the star's light curves (FITS or text), its pixel files, or both",
+    )
     vet("--period", type=float, help="in days; without it, a search finds the signal")
     vet("--epoch-time", "--epoch", type=float, help="a full BJD, or in the file's own time format")
     vet(
@@ -172,6 +186,8 @@ def _parser() -> argparse.ArgumentParser:
         metavar=("PERIOD", "EPOCH", "HOURS"),
         help="another signal of the star",
     )
+    for name, unit in _STAR.items():
+        vet(f"--star-{name}", type=float, help=f"{unit} (default: from the file)")
     vet("-o", "--output", type=Path, help="save the report as .png, .pdf or .html")
 
     catalog = command(_catalog, "Vet a list of signals. Repeat the command to resume.")
@@ -191,6 +207,12 @@ def _parser() -> argparse.ArgumentParser:
     catalog("--results", nargs="+", help="any of likeness, probabilities, embedding, fit and view")
     catalog("-j", "--jobs", dest="n_jobs", type=int, help="workers; -1 for all cores")
     for add in (vet, catalog):
+        add(
+            "--no-refine",
+            dest="refine",
+            action="store_false",
+            help="keep a stale ephemeris as it is",
+        )
         add("--time-format", help="where a file does not say: bkjd, btjd, mjd or jd")
         add(
             "--flux-unit",

@@ -16,8 +16,8 @@ from astropy.table import QTable, Table
 from helpers import curve
 
 import lightkurve_vae as lkv
-from lightkurve_vae.catalog import vet_list as run
 from lightkurve_vae.catalog.journal import Journal
+from lightkurve_vae.catalog.rows import Vetting
 from lightkurve_vae.catalog.workers import each_star
 from lightkurve_vae.inputs.signal_list import Entry
 from lightkurve_vae.output.lock import sole_writer
@@ -220,7 +220,7 @@ def test_a_failed_write_keeps_the_old_output_and_the_work(folder, tmp_path, monk
         patch.setattr(Table, "write", fail)
         vet(folder / "good.csv", output)
     assert output.read_text() == "good"
-    monkeypatch.setattr(run, "vet_stars", None)
+    monkeypatch.setattr(Vetting, "__call__", None)
     assert len(vet(folder / "good.csv", output)) == 3
 
 
@@ -256,9 +256,9 @@ def test_a_killed_run_resumes_without_losing_or_repeating_rows(folder, tmp_path,
             time.sleep(0.02)
         process.send_signal(os_signal.SIGKILL)
     assert not output.exists()
-    done, redone, work = finished_stars(journal), [], run.vet_stars
+    done, redone, work = finished_stars(journal), [], Vetting.__call__
     monkeypatch.setattr(
-        run, "vet_stars", lambda group, methods: redone.extend(group) or work(group, methods)
+        Vetting, "__call__", lambda self, star: redone.append(star) or work(self, star)
     )
     table = vet(tmp_path / "list.txt", output)
     assert 0 < len(redone) <= 100 - done and not journal.exists()
@@ -315,7 +315,7 @@ def test_a_full_disk_gives_one_line_and_keeps_the_finished_rows(folder, tmp_path
 def test_a_killed_worker_gives_one_line():
     stars = [[Entry(row)] for row in range(2)]
     with pytest.raises(ChildProcessError, match="A worker was killed"):
-        list(each_star(stars, lambda _: os._exit(1), None, 2, 1))
+        list(each_star(stars, lambda _: os._exit(1), None, 2))
 
 
 @pytest.mark.parametrize("suffix", ["ecsv", "csv", "fits", "parquet"])
@@ -332,3 +332,25 @@ def test_the_users_columns_are_kept_and_comments_counted(folder, tmp_path, suffi
     stored = Table.read(tmp_path / f"out.{suffix}")
     assert stored["Gaia ID"][0] == 5707485527450614656 and stored["input_SNR"][0] == 9.5
     assert "1  lines of the list skipped as comments" in capsys.readouterr().out
+
+
+def test_stars_that_share_an_ephemeris_are_flagged():
+    def star(name, period=3.5, epoch=1326.4):
+        lc = lkv.simulate(period=period, epoch_time=epoch, cadence=1 / 48, seed=len(name))
+        lc.meta["LABEL"] = name
+        return lc, lc.ephemeris
+
+    signals = [star("TIC 1"), star("TIC 22", 3.5003, 1329.91), star("TIC 333", 7.0)]
+    signals += [star("other epoch", epoch=1327.4), star("other period", 3.53)]
+    signals += [star("TIC 9", 2.2), star("TIC 9", 2.2)]
+    table = vet(signals, results="likeness")
+    assert list(table["contamination"]) == [True] * 3 + [False] * 4
+    assert table["shares_ephemeris_with"][0] == "TIC 22, TIC 333"
+    assert "contamination" in table["flags"][0] and "Another star" in table["warnings"][0]
+
+
+def test_a_rows_star_replaces_that_of_the_header(lc):
+    lc.meta.update(RADIUS=2.0, LOGG=4.0, TEFF=6000)
+    row = {"lc": lc, "ephemeris": lc.ephemeris}
+    table = vet([row, row | {"lc": lc.copy(), "Stellar Radius (R_Sun)": 0.8}])
+    assert table["planet_radius"][1] == pytest.approx(0.4 * table["planet_radius"][0], rel=0.03)

@@ -51,3 +51,20 @@ def test_catalog(star, tmp_path, capsys):
     )
     assert "2 signals, of which 1 failed" in capsys.readouterr().out
     assert pd.read_csv(tmp_path / "out.csv").depth[0] == pytest.approx(0.003, rel=0.1)
+
+
+def test_the_stars_options_and_no_refine(star, capsys):
+    stale = ["--period", "3.5123", "--epoch", "1326.47", "--duration-hours", "2.8"]
+    assert main(["vet", star, *stale, "--star-radius", "1", "--star-teff", "5700"]) == 0
+    refined = capsys.readouterr().out
+    assert "Planet radius: 5." in refined and "1326.47000" not in refined
+    assert main(["vet", star, *stale, "--no-refine"]) == 0
+    assert "1326.47000" in capsys.readouterr().out
+
+
+def test_vet_takes_a_pixel_file(data_path, capsys):
+    signals = pd.read_csv(data_path / "pixels" / "index.csv")
+    row = signals[signals.file.str.startswith("kplr005562784")].iloc[0]
+    ephemeris = ["--period", row.period_days, "--epoch", row.epoch]
+    assert main(["vet", str(data_path / "pixels" / row.file), *map(str, ephemeris)]) == 0
+    assert "likely false positive" in capsys.readouterr().out

@@ -5,9 +5,11 @@ At most one of them is the source: the others see its light, or all see the inst
 
 from typing import Any
 
+import astropy.units as u
 import numpy as np
 
-from ..inputs.signal import Signal
+from ..inputs.curve import Curve
+from ..inputs.ephemeris import Ephemeris
 from ..inputs.signal_list import Row
 from ..inputs.star_folder import star_of_name
 from ..numerics.arrays import wrap
@@ -22,10 +24,11 @@ _HARMONICS = (1, 2)
 _MOST_NAMED = 5
 
 
-def ephemeris_note(signal: Signal) -> dict[str, Any]:
+def ephemeris_note(ephemeris: Ephemeris, curve: Curve) -> dict[str, Any]:
     """The transits nearest to the two ends of the data, and the star's ID if it is known."""
-    ends = signal.epoch + signal.period * signal.cycle(signal.curve.time[[0, -1]])
-    star = star_of_name(signal.curve.name)
+    epoch, edges = curve.time_system.days(ephemeris.epoch_time), curve.time[[0, -1]]
+    ends = edges - wrap(edges - epoch, ephemeris.period.to_value(u.day))
+    star = star_of_name(curve.name)
     return {"ends": ends.tolist(), "star": str(star) if star and star.catalogue else None}
 
 

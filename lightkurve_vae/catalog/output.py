@@ -12,9 +12,9 @@ from astropy.table import MaskedColumn, Table
 
 from ..inputs.signal_list import Row
 from ..output.atomic import replacing, require_folder_for
+from ..vetting.table import UNITS
 
 FORMATS = {".ecsv": "ascii.ecsv", ".csv": "ascii.csv", ".fits": "fits", ".parquet": "parquet"}
-_UNITS = {"period": "d", "duration_hours": "h", "fit_duration_hours": "h"}
 _BLANKS = {float: np.nan, int: -1, bool: False, str: ""}
 _FITS_NAME = 68  # the characters that a header card has room for
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -41,7 +41,7 @@ def as_table(rows: list[Row], columns: dict[str, type], meta: dict[str, Any]) ->
         table[name] = (
             MaskedColumn(values, mask=missing) if kind is not str and any(missing) else values
         )
-        table[name].unit = _UNITS.get(name)
+        table[name].unit = UNITS.get(name)
     return table
 
 
@@ -60,6 +60,11 @@ def write(table: Table, path: Path) -> None:
         # FITS would read a masked flag back as true, and has no nested headers.
         for name in [name for name in table.colnames if table[name].dtype == bool]:
             table[name] = np.array(np.ma.filled(table[name], False))
+        for column in (column for column in table.itercols() if column.unit):
+            try:
+                column.unit.to_string("fits")
+            except ValueError:
+                column.unit = None  # FITS has no Earth radius
         table.rename_columns(
             table.colnames, [_as_ascii(name)[:_FITS_NAME] for name in table.colnames]
         )

@@ -1,34 +1,47 @@
-"""A worker's job: from the entries of a few stars to rows of plain values."""
+"""A worker's job: from the entries of one star to rows of plain values."""
 
+from dataclasses import dataclass
+
+from ..inputs.curve import Curve
 from ..inputs.signal_list import Entry, Row
-from ..search.listed_signals import Star
+from ..search.listed_signals import ListedStar
 from ..vetting import table
-from ..vetting.findings import examine
+from ..vetting.findings import Findings, examine
 from ..vetting.methods import Methods
+from . import contamination
 
 
-def columns(methods: Methods) -> dict[str, type]:
-    return {"name": str, "file": str} | table.columns(methods) | {"error": str}
+@dataclass(frozen=True)
+class Vetting:
+    """Each listed signal gives one row."""
 
+    methods: Methods
 
-def vet_stars(stars: list[list[Entry]], methods: Methods) -> dict[int, Row]:
-    """Rows by their number. Whatever goes wrong with one is written in it, and stops no other."""
-    rows: dict[int, Row] = {}
-    for entries in stars:
+    def __call__(self, entries: list[Entry]) -> list[Row]:
+        """Whatever goes wrong with a row is written in it, and stops no other."""
         try:
-            star = Star(entries, methods.detrend)
+            star = ListedStar(entries, self.methods.detrend)
         except Exception as error:
-            rows |= {entry.row: _failure(error) for entry in entries}
-            continue
+            return [failure(error) for _ in entries]
+        rows = []
         for entry in entries:
             try:
-                rows[entry.row] = table.as_row(examine(star.signal(entry), methods)[0], methods)
+                rows.append(self.row(examine(star.signal(entry), self.methods)[0], star.curve))
             except Exception as error:
-                rows[entry.row] = _failure(error)
-    return rows
+                rows.append(failure(error))
+        return rows
+
+    @property
+    def columns(self) -> dict[str, type]:
+        found = {"name": str, "file": str} | table.columns(self.methods)
+        del found["warnings"]  # the long texts go last
+        return found | contamination.COLUMNS | {"warnings": str, "error": str}
+
+    def row(self, findings: Findings, curve: Curve) -> Row:
+        note = contamination.ephemeris_note(findings.ephemeris, curve)
+        return table.as_row(findings, self.methods) | {contamination.NOTE: note}
 
 
-def _failure(error: Exception) -> Row:
-    return {
-        "error": " ".join((str(error) if isinstance(error, ValueError) else repr(error)).split())
-    }
+def failure(error: Exception) -> Row:
+    message = str(error) if isinstance(error, ValueError | OSError) else repr(error)
+    return {"error": " ".join(message.split())}

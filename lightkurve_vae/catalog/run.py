@@ -18,7 +18,8 @@ from ..version import __version__
 from . import contamination
 from .journal import Journal
 from .output import as_table, checked_output, write
-from .workers import Work, each_star
+from .rows import Vetting
+from .workers import each_star
 
 
 @dataclass(frozen=True)
@@ -27,22 +28,20 @@ class Run:
 
     Attributes
     ----------
-    work : callable
+    work : Vetting
         Gives each star's rows: one per entry, or any number for a star with one entry.
     settings : dict
         All that decides the numbers. Rows that were made under other settings are made again.
     notes : dict
         More for the table's meta.
-    unit, batch
-        What the progress bar counts, and the most stars that a worker takes at once.
+    unit : str
+        What the progress bar counts.
     """
 
     entries: list[Entry]
-    work: Work
-    columns: dict[str, type]
+    work: Vetting
     settings: dict[str, Any]
     unit: str
-    batch: int
     notes: dict[str, Any] = field(default_factory=dict)
     inputs: tuple[Any, ...] = ()
     own_columns: Callable[[list[str]], dict[str, Any]] = lambda taken: {}
@@ -66,7 +65,7 @@ class Run:
         self, journal: Journal | None, n_jobs: int | None, progress: bool
     ) -> dict[int, list[Row]]:
         rows = {entry.row: [{"error": entry.error}] for entry in self.entries if entry.error}
-        stars = each_star(by_star(self.entries), self.work, journal, n_jobs, self.batch)
+        stars = each_star(by_star(self.entries), self.work, journal, n_jobs)
         total = len(self.entries)
         with tqdm(total=total, initial=len(rows), unit=self.unit, disable=not progress) as bar:
             for star, found in stars:
@@ -84,9 +83,7 @@ class Run:
                 )
                 sources.append(entry.star)
         contamination.flag_contamination(rows, sources)
-        last = {name: self.columns[name] for name in ("warnings", "error")}
-        columns = {name: kind for name, kind in self.columns.items() if name not in last}
-        table = as_table(rows, columns | contamination.COLUMNS | last, {"lightkurve_vae": meta})
+        table = as_table(rows, self.work.columns, {"lightkurve_vae": meta})
         for name, column in self.own_columns(table.colnames).items():
             table[name] = column
         return table

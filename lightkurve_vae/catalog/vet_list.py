@@ -8,18 +8,15 @@ from typing import Any
 
 from astropy.table import Table
 
-from ..inputs.signal_list import Entry, Row, entries_of, folder_of
+from ..inputs.signal_list import entries_of, folder_of
 from ..inputs.signal_rows import read_rows
 from ..lpp.map import LPPMap
 from ..vae.autoencoder import Autoencoder
 from ..vetting.methods import DEFAULT_RESULTS, Methods
 from .own_columns import own_columns
-from .rows import columns, vet_stars
+from .rows import Vetting
 from .run import Run
 from .summary import summary_of
-
-# Enough for the networks to share a batch, and few enough that a kill loses under a second.
-_STARS_PER_TASK = 16
 
 
 def vet_catalog(
@@ -29,6 +26,7 @@ def vet_catalog(
     folder: str | Path | None = None,
     results: Sequence[str] | str = DEFAULT_RESULTS,
     n_jobs: int | None = None,
+    refine: bool = True,
     prior: float | tuple[float, float] = 0.5,
     lpp_map: str | Path | LPPMap = "kepler",
     model: str | Path | Autoencoder = "s-vrae",
@@ -57,7 +55,7 @@ def vet_catalog(
     n_jobs : int, optional
         Workers, as in joblib: -1 for all cores. For a Dask cluster, call this inside
         ``joblib.parallel_config(backend="dask")``.
-    prior, lpp_map, model, detrend
+    refine, prior, lpp_map, model, detrend
         As for `vet`.
     time_format, flux_unit : str, optional
         As for `read`, for the rows that do not give their own.
@@ -72,7 +70,7 @@ def vet_catalog(
         One row per signal, in the order given, with the list's own columns at the end. A row
         that failed says why in ``error``.
     """
-    methods = Methods.chosen(prior, lpp_map, model, detrend, results)
+    methods = Methods.chosen(prior, lpp_map, model, detrend, results, refine)
     listed = read_rows(signals)
     entries = [
         replace(e, time_format=e.time_format or time_format, flux_unit=e.flux_unit or flux_unit)
@@ -80,11 +78,9 @@ def vet_catalog(
     ]
     run = Run(
         entries,
-        partial(_vet, methods=methods),
-        columns(methods),
+        Vetting(methods),
         methods.description,
         unit="signal",
-        batch=_STARS_PER_TASK,
         notes={"skipped_comments": listed.comments},
         inputs=(signals, lpp_map, model),
         own_columns=partial(own_columns, listed),
@@ -93,8 +89,3 @@ def vet_catalog(
     if progress if summary is None else summary:
         print(summary_of(table))
     return table
-
-
-def _vet(stars: list[list[Entry]], methods: Methods) -> list[list[Row]]:
-    rows = vet_stars(stars, methods)
-    return [[rows[entry.row] for entry in star] for star in stars]

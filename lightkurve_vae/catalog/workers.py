@@ -8,14 +8,16 @@ from joblib import Parallel, delayed, effective_n_jobs
 from ..inputs.signal_list import Entry, Row
 from .journal import Journal
 
-# From the entries of a few stars to each star's rows.
-Work = Callable[[list[list[Entry]]], list[list[Row]]]
+# From the entries of a star to its rows.
+Work = Callable[[list[Entry]], list[Row]]
+# Enough to hide the cost of a task and of a write to the journal. A kill loses about a second.
+_MOST_STARS_PER_TASK = 8
 
 
 def each_star(
-    stars: list[list[Entry]], work: Work, journal: Journal | None, n_jobs: int | None, batch: int
+    stars: list[list[Entry]], work: Work, journal: Journal | None, n_jobs: int | None
 ) -> Iterator[tuple[list[Entry], list[Row]]]:
-    """Each star with its rows, as it is finished. A task holds at most ``batch`` stars."""
+    """Each star with its rows, as it is finished."""
     waiting = []
     for star in stars:
         key = journal.key(star) if journal else ""
@@ -23,7 +25,7 @@ def each_star(
             yield star, stored
         else:
             waiting.append((key, star))
-    size = min(len(waiting) // (4 * effective_n_jobs(n_jobs)) + 1, batch)
+    size = min(len(waiting) // (4 * effective_n_jobs(n_jobs)) + 1, _MOST_STARS_PER_TASK)
     tasks = [waiting[start : start + size] for start in range(0, len(waiting), size)]
 
     workers = Parallel(n_jobs, return_as="generator_unordered", batch_size=1, max_nbytes=None)
@@ -46,4 +48,4 @@ def each_star(
 
 
 def _task(number: int, work: Work, stars: list[list[Entry]]) -> tuple[int, list[list[Row]]]:
-    return number, work(stars)
+    return number, [work(star) for star in stars]

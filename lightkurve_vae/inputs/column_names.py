@@ -36,6 +36,7 @@ _ROLES = {
         ),
         _NOT_A_FLUX,
     ),
+    "sap_flux": ((r"sap_flux",), r"^$"),
     "quality": ((r"quality", r"(.*_)?d?qual(ity)?(_flags?)?|tess_flags"), r"^$"),
     "centroid_col": ((r"centroid_(col|x)", r"mom_centr1", r"x_?centroid|sap_x"), r"^$"),
     "centroid_row": ((r"centroid_(row|y)", r"mom_centr2", r"y_?centroid|sap_y"), r"^$"),

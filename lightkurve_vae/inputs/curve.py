@@ -13,7 +13,7 @@ from .bad_points import sentinels, spikes, stray_times, unrepeated
 from .centroid import read_centroid
 from .flux import relative_flux
 from .folded import unfold
-from .members import best_of_stitched, joined
+from .members import PER_POINT, best_of_stitched, joined
 from .quality import FLAGGED_ROWS, flagged
 from .quantities import short_days, unmasked
 from .time_system import TimeSystem
@@ -65,6 +65,9 @@ class Curve:
     centroid : ndarray or None
         The column and row of the star's light in pixels, less the pointing: one pair per point,
         NaN where it is missing.
+    sap_flux : ndarray or None
+        The aperture's flux as the file has it, which ``flatten`` leaves alone. It is kept only
+        beside a centroid, and is NaN where it is missing.
     left_out : dict
         How many bad rows were dropped, by reason.
     """
@@ -81,6 +84,7 @@ class Curve:
     coverage: float = 1.0
     is_fold: bool = False
     centroid: Floats | None = None
+    sap_flux: Floats | None = None
     warnings: Warnings = field(default_factory=dict)
     left_out: dict[str, int] = field(default_factory=dict)
 
@@ -101,8 +105,10 @@ class Curve:
         return _WHOLE_PERIOD < self.span / period < 1
 
     def select(self, keep: Bools | Ints) -> "Curve":
-        centroid = None if self.centroid is None else self.centroid[keep]
-        return replace(self, time=self.time[keep], flux=self.flux[keep], centroid=centroid)
+        # Indices are several times faster than a mask, above all on the centroid's two columns.
+        rows = np.flatnonzero(keep) if keep.dtype == bool else keep
+        columns = {name: getattr(self, name) for name in PER_POINT}
+        return replace(self, **{k: v.take(rows, 0) for k, v in columns.items() if v is not None})
 
     def without(self, rows: Bools | Ints, reason: str | None = None) -> "Curve":
         """Without some rows. With a ``reason``, a key of ``_LEFT_OUT``, a warning counts them."""
@@ -219,13 +225,16 @@ def _columns(table: Table) -> Curve:
         time_system, time, folded = unfold(table)
     exposure = meta.get("TIMEDEL")
     usable_exposure = isinstance(exposure, float | np.floating) and 0 < exposure <= 1
+    centroid = None if folded.get("is_fold") else read_centroid(table)
+    aperture = None if centroid is None else table.columns.get("sap_flux")
     return Curve(
         time,
         unmasked(table["flux"]),
         time_system,
         meta={key: meta[key] for key in _KEPT_META if meta.get(key) is not None},
         exposure=float(exposure) if usable_exposure else None,
-        centroid=None if folded.get("is_fold") else read_centroid(table),
+        centroid=centroid,
+        sap_flux=None if aperture is None or aperture.dtype.kind != "f" else unmasked(aperture),
         warnings={"geocentric": _GEOCENTRIC_WARNING} if meta.get(GEOCENTRIC) else {},
         **folded,
     )

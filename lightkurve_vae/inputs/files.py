@@ -32,8 +32,8 @@ def read(
         For a file whose header does not say: "relative", "e-/s", "mag", "ppm", "ppt" or
         "percent".
     flux_only : bool
-        Of a Kepler, K2 or SPOC file, keep only the time, flux, centroid and pointing columns,
-        which is faster.
+        Of a Kepler, K2 or SPOC file, keep only the time, flux, SAP flux, centroid and
+        pointing columns, which is faster.
 
     Returns
     -------

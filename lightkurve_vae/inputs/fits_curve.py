@@ -54,7 +54,7 @@ def _is_pipeline_file(file: fits.HDUList) -> bool:
         return False
     # Community products inherit the pipeline's header, and keep their flux elsewhere.
     names = _column_names(file[1].header)
-    return len(file) == 3 and "PDCSAP_FLUX" in names and "FLUX" not in names
+    return len(file) == 3 and {"PDCSAP_FLUX", "SAP_FLUX"} <= set(names) and "FLUX" not in names
 
 
 def _column_names(header: fits.Header) -> list[str]:
@@ -78,7 +78,8 @@ def _pipeline_curve(path: Path, file: fits.HDUList) -> lk.LightCurve:
         "FLUX_ORIGIN": "pdcsap_flux",
         "QUALITY_BITMASK": "default",
     }
-    data = {"flux": rows["PDCSAP_FLUX"][keep].astype("f4") << u.electron / u.s}
+    fluxes = {"flux": "PDCSAP_FLUX", "sap_flux": "SAP_FLUX"}
+    data = {key: rows[name][keep].astype("f4") << u.electron / u.s for key, name in fluxes.items()}
     for name, column in _PIPELINE_COLUMNS.items():
         if column in (rows.dtype.names or ()):
             data[name] = rows[column][keep].astype(float) << u.pixel

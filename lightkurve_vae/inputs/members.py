@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections import ChainMap, defaultdict
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..numerics.arrays import Bools, Floats
+from ..numerics.arrays import Bools
 from .products import rows_to_use, stitched_members
 from .time_system import common_time_system, mission_of
 from .warnings import Warnings
@@ -17,6 +17,8 @@ from .warnings import Warnings
 if TYPE_CHECKING:
     from .curve import Curve
 
+# The fields of a curve that have a value at each point.
+PER_POINT = ("time", "flux", "centroid", "sap_flux")
 _LARGEST_MISSION_ID = 10**11
 
 
@@ -38,13 +40,11 @@ def joined(parts: list[Curve]) -> Curve:
     exposures = {part.exposure for part in used}
     curve = replace(
         used[0],
-        time=np.concatenate([part.time for part in used]),
-        flux=np.concatenate([part.flux for part in used]),
+        **{name: _end_to_end(used, name) for name in PER_POINT},
         time_system=time_system,
         meta=dict(ChainMap(*(part.meta for part in used + parts))),
         exposure=exposures.pop() if len(exposures) == 1 else None,
         left_out={},
-        centroid=_joined_centroids(used),
         warnings=dict(ChainMap(*(part.warnings for part in used))) | _product_warnings(parts, keep),
     )
     for part in used:
@@ -82,9 +82,15 @@ def _product_warnings(parts: list[Curve], keep: list[Bools]) -> Warnings:
     return {"products": sentence} if unused else {}
 
 
-def _joined_centroids(parts: list[Curve]) -> Floats | None:
-    if all(part.centroid is None for part in parts):
+def _end_to_end(parts: list[Curve], name: str) -> Any:
+    """One field of all the parts, with NaN for those that lack it. None if they all do."""
+    columns = [getattr(part, name) for part in parts]
+    shapes = [column.shape[1:] for column in columns if column is not None]
+    if not shapes:
         return None
     return np.concatenate(
-        [np.full((len(p.time), 2), np.nan) if p.centroid is None else p.centroid for p in parts]
+        [
+            np.full((len(part.time), *shapes[0]), np.nan) if column is None else column
+            for part, column in zip(parts, columns, strict=True)
+        ]
     )

@@ -37,8 +37,8 @@ def rows_to_use(times: list[Floats], fluxes: list[Floats]) -> list[Bools]:
         if max(rows.mean() for rows in shared.values()) > _LEAST_OVERLAP and _rivals(time, flux):
             worse = pair[int(_noise(time[0], flux[0]) <= _noise(time[1], flux[1]))]
             keep[worse] &= ~shared[worse]
-    for time, rows in zip(times, keep, strict=True):
-        if rows.mean() < _LEAST_REMAINDER and rows.sum() * _cadence(time) < _LEAST_REMAINDER_DAYS:
+    for own, rows in zip(times, keep, strict=True):
+        if rows.mean() < _LEAST_REMAINDER and rows.sum() * _cadence(own) < _LEAST_REMAINDER_DAYS:
             rows[:] = False
     return keep
 
@@ -49,7 +49,7 @@ def _near(time: Floats, others: Floats) -> Bools:
 
 def _rivals(time: list[Floats], flux: list[Floats]) -> bool:
     """False for rows that are merely repeated, and for exposures that take turns."""
-    if len(np.intersect1d(*flux)) > 0.9 * min(len(np.unique(values)) for values in flux):
+    if len(np.intersect1d(flux[0], flux[1])) > 0.9 * min(len(np.unique(values)) for values in flux):
         return False
     cadence = _cadence(time[0])
     following = time[1].take(np.searchsorted(time[1], time[0]), mode="clip")

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
+import numpy as np
 from lightkurve import LightCurveCollection
 
 from ..inputs.curve import Curve, read_curve
@@ -16,9 +17,8 @@ from ..numerics.arrays import wrap
 from .prepare import prepare
 
 T = TypeVar("T")
-# Two rows that share this much of their transits, at periods in a ratio of small numbers, are one
-# body. At 3:2, a third of the transits of one are also the other's.
-_LEAST_SHARED, _LARGEST_HARMONIC = 0.15, 5
+# A search finds a binary again at such ratios as 2, 3/2 and 4/3 of its period.
+_DENOMINATORS = (1, 2, 3)
 _NEARLY_ALL = 0.9
 _SIZE_KEYS = ("RADIUS", "LOGG", "RADIUS_ERR", "LOGG_ERR")
 
@@ -31,7 +31,7 @@ def by_star(entries: list[Entry]) -> list[list[Entry]]:
     return list(stars.values())
 
 
-class Star:
+class ListedStar:
     """The entries that share one light curve."""
 
     def __init__(self, entries: list[Entry], detrend: str | None) -> None:
@@ -96,17 +96,23 @@ def with_stellar(curve: Curve, stellar: dict[str, Any]) -> Curve:
 def _same_body(own: Signal, other: Signal) -> bool:
     """Excluding an alias would erase a signal, and excluding its secondary would hide a binary."""
     other = replace(other, curve=own.curve)
-    shared = [
-        second.near_transit()[inside].mean() if (inside := first.near_transit(0.5)).any() else 0
-        for first, second in ((own, other), (other, own))
-    ]
-    shorter, longer = sorted((own.period, other.period))
-    tolerance = max(own.duration, other.duration) * longer / own.curve.span
-    in_step = any(
-        abs(wrap(n * longer, shorter)) < n * tolerance for n in range(1, _LARGEST_HARMONIC)
+    inside = own.near_transit(0.5)
+    if other.near_transit()[inside].sum() > _NEARLY_ALL * inside.sum():
+        return True
+    shorter, longer = sorted((own, other), key=lambda signal: signal.period)
+    cycles, duration = own.curve.span / longer.period, max(own.duration, other.duration)
+    if (longer.period - shorter.period) * cycles < own.duration:
+        return True
+    # At a ratio of m/n, every nth transit of the longer period is one of the shorter. Two planets
+    # near a resonance drift apart instead, and seldom transit together.
+    transits = np.unique(longer.cycle(own.curve.time[longer.near_transit(0.5)]))
+    offsets = wrap(longer.epoch + transits * longer.period - shorter.epoch, shorter.period)
+    together = np.abs(offsets) < duration / 2
+    return any(
+        abs(wrap(n * longer.period, shorter.period)) * cycles / n < duration / 2
+        and together.sum() >= min(n, 2)
+        for n in _DENOMINATORS
     )
-    same_period = (longer - shorter) * own.curve.span / own.period < own.duration
-    return bool(shared[0] > _NEARLY_ALL or same_period or (in_step and max(shared) > _LEAST_SHARED))
 
 
 def each_signal(
@@ -120,7 +126,7 @@ def each_signal(
             if entry.error:
                 raise ValueError(entry.error)
             if star is None or entry.star != current:
-                star, current = Star(stars[entry.star], detrend), entry.star
+                star, current = ListedStar(stars[entry.star], detrend), entry.star
             result = use(entry, star.signal(entry))
         except ValueError as error:
             raise ValueError(
