@@ -22,6 +22,7 @@ _PIPELINE_COLUMNS = {
     "pos_corr1": "POS_CORR1",
     "pos_corr2": "POS_CORR2",
 }
+_PIPELINE_FORMS = {"D": ">f8", "E": ">f4", "J": ">i4"}
 _PIPELINE_KEYS = (
     *("OBJECT", "TELESCOP", "SECTOR", "QUARTER", "CAMPAIGN", "TICID", "KEPLERID", "TIMEDEL"),
     *("RADIUS", "LOGG", "TEFF", "CROWDSAP", "KEPMAG", "TESSMAG"),
@@ -32,8 +33,8 @@ def read_fits(path: Path, time_format: str | None, flux_unit: Any, flux_only: bo
     try:
         # Archives' headers break the FITS standard in many harmless ways.
         with warnings.catch_warnings(action="ignore"), fits.open(path) as file:
-            if flux_only and _is_pipeline_file(file):
-                return _pipeline_curve(path, file)
+            if flux_only and (rows := _pipeline_rows(file)) is not None:
+                return _pipeline_curve(path, file, rows)
             if not _is_plain_table(file):
                 return lk.read(str(path))
             table = Table.read(file, hdu=1, unit_parse_strict="silent").copy()
@@ -49,21 +50,27 @@ def read_fits(path: Path, time_format: str | None, flux_unit: Any, flux_only: bo
     return from_table(path, table, time_format, flux_unit)
 
 
-def _is_pipeline_file(file: fits.HDUList) -> bool:
+def _pipeline_rows(file: fits.HDUList) -> np.ndarray | None:
+    """The table of a Kepler, K2 or SPOC light curve, or None for any other file."""
     if not re.search("(Flux|LightCurve)Exporter", str(file[0].header.get("CREATOR"))):
-        return False
+        return None
+    header = file[1].header
+    numbers = range(1, header.get("TFIELDS", 0) + 1)
+    forms = {header[f"TTYPE{n}"]: _PIPELINE_FORMS.get(header[f"TFORM{n}"]) for n in numbers}
     # Community products inherit the pipeline's header, and keep their flux elsewhere.
-    names = _column_names(file[1].header)
-    return len(file) == 3 and {"PDCSAP_FLUX", "SAP_FLUX"} <= set(names) and "FLUX" not in names
+    if "FLUX" in forms or not {"PDCSAP_FLUX", "SAP_FLUX"} <= set(forms) or None in forms.values():
+        return None
+    # astropy takes longer to describe the columns than all the rest of the reading does.
+    place = file[1].fileinfo()
+    place["file"].seek(place["datLoc"])
+    return np.frombuffer(
+        place["file"].read(place["datSpan"]), list(forms.items()), header["NAXIS2"]
+    )
 
 
-def _column_names(header: fits.Header) -> list[str]:
-    return [header.get(f"TTYPE{number + 1}", "") for number in range(header.get("TFIELDS", 0))]
-
-
-def _pipeline_curve(path: Path, file: fits.HDUList) -> lk.LightCurve:
+def _pipeline_curve(path: Path, file: fits.HDUList, rows: np.ndarray) -> lk.LightCurve:
     """What ``lightkurve.read`` gives, without the columns that take most of its time."""
-    primary, header, rows = file[0].header, file[1].header, np.asarray(file[1].data)
+    primary, header = file[0].header, file[1].header
     is_tess = mission_of(primary) == "tess"
     flags = rows["QUALITY" if is_tess else "SAP_QUALITY"]
     keep = np.flatnonzero(np.isfinite(rows["TIME"]) & (flags & default_mask(is_tess) == 0))

@@ -74,6 +74,7 @@ def peers(path):
     days, raw = (np.array(column.value, float) for column in (lc.time, lc.flux))
     flux = wotan.flatten(days, raw, method="biweight", window_length=0.75)
     days, raw, flux = (values[np.isfinite(flux)] for values in (days, raw, flux))
+    days -= days[0]  # GERBLS counts its epochs from 0
     error = np.full(len(flux), np.diff(flux).std() / np.sqrt(2))
     points, search = gerbls.pyDataContainer(), gerbls.pyFastBLS()
     points.store(days, flux, error, convert_to_flux=False)
