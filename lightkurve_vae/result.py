@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from html import escape
-from math import floor, log10
+from math import floor, inf, log10
 from typing import Self
 
 import astropy.units as u
@@ -73,18 +73,27 @@ def describe_ephemeris(ephemeris: Ephemeris) -> dict[str, str]:
     return rows
 
 
+def time_label(ephemeris: Ephemeris) -> str:
+    """For an axis of the light curve's times."""
+    labelled = epoch_bjd(ephemeris) is not None
+    return f"Time ({ephemeris.epoch_time.format.upper() if labelled else 'days'})"
+
+
 def epoch_bjd(ephemeris: Ephemeris) -> float | None:
     """Of a result's ephemeris. None if the light curve's times carry no label."""
     full = float(ephemeris.epoch_time.jd1 + ephemeris.epoch_time.jd2)
     return full if full > LEAST_FULL_JD else None
 
 
-def with_error(value: u.Quantity | Time, error: u.Quantity | None, plain_format: str) -> str:
+def with_error(
+    value: u.Quantity | Time | float, error: u.Quantity | float | None, plain_format: str
+) -> str:
     """To the second digit of the error, if there is one."""
-    if error is None or error.value <= 0:
-        return format(value.value, plain_format)
-    decimals = max(1 - floor(log10(error.value)), 0)
-    return f"{value.value:.{decimals}f} ± {error.value:.{decimals}f}"
+    number, spread = getattr(value, "value", value), getattr(error, "value", error)
+    if spread is None or not 0 < spread < inf:
+        return format(number, plain_format)
+    decimals = max(1 - floor(log10(spread)), 0)
+    return f"{number:.{decimals}f} ± {spread:.{decimals}f}"
 
 
 def html_table(rows: dict[str, str]) -> str:

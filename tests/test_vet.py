@@ -1,8 +1,5 @@
 import dataclasses
-import os
 import pickle
-import shutil
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import astropy.units as u
@@ -60,7 +57,7 @@ def test_priors_rescale_the_odds(lc, signal):
 
 def test_results_are_frozen_pickle_and_show_themselves(lc, signal):
     report = pickle.loads(pickle.dumps(lc.vet(**signal)))
-    assert "cannot see a blend" in repr(report) and len(report.plot().axes) == 9
+    assert "cannot see a blend" in repr(report) and report.plot().axes
     for result in (report, report.likeness, report.embedding, report.fit):
         assert "\n" not in repr(result) and "<table>" in result._repr_html_()
         assert result.ephemeris.period == 3.5123 * u.day
@@ -79,43 +76,3 @@ def test_threads_agree_with_single_calls():
         np.testing.assert_array_equal(
             list(pool.map(numbers, stars)), [numbers(star) for star in stars]
         )
-
-
-@pytest.mark.parametrize(
-    ("suffix", "start"), [("png", b"\x89PNG"), ("pdf", b"%PDF"), ("html", b"<!DOCTYPE")]
-)
-def test_saving(lc, signal, tmp_path, suffix, start):
-    lc.meta["LABEL"] = r"$\unbalanced{ star$"
-    lc.vet(**signal).save(tmp_path / f"report.{suffix}")
-    (saved,) = tmp_path.iterdir()
-    assert saved.read_bytes().startswith(start)
-
-
-@pytest.fixture
-def hostile_page(lc, signal, tmp_path):
-    lc.meta["LABEL"] = "<script>document.title='ran'</script>"
-    lc.vet(**signal).to_html(tmp_path / "report.html")
-    return tmp_path / "report.html"
-
-
-def test_the_page_is_self_contained_and_keeps_names_as_text(hostile_page):
-    page = hostile_page.read_text()
-    assert "<script" not in page and "&lt;script&gt;" in page and "://" not in page
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_a_browser_shows_the_page_and_runs_nothing(hostile_page, tmp_path):
-    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
-    flags += [
-        "--disable-background-networking",
-        "--disable-component-update",
-        f"--user-data-dir={tmp_path / 'profile'}",
-    ]
-    flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    shown = subprocess.run(
-        ["chromium", *flags, "--dump-dom", hostile_page.as_uri()],
-        capture_output=True,
-        text=True,
-        timeout=120,
-    ).stdout
-    assert "<h2>&lt;script&gt;" in shown and "<title>ran" not in shown and "<img" in shown

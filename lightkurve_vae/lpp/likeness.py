@@ -80,15 +80,17 @@ class TransitLikeness(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The binned view that was scored."""
-        from .plots import plot_likeness
+        from ..plots.axes import draw
+        from .plots import likeness_chart
 
-        return plot_likeness(self, ax)
+        return draw(likeness_chart(self), ax)
 
     def plot_score(self, ax: "Axes | None" = None) -> "Axes":
         """The score among those of the reference transits."""
-        from .plots import plot_score
+        from ..plots.axes import draw
+        from .plots import score_chart
 
-        return plot_score(self, ax)
+        return draw(score_chart(self), ax)
 
     @property
     def outcome(self) -> str:

@@ -3,42 +3,46 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.axes import Axes
 
-from ..plots.style import ACCENT, DATA, FIT, LEGEND, axes_or_new
+from ..plots.chart import Chart, Line, Points, Rule
+from ..plots.style import ACCENT, DATA, FAINT, FIT
 
 if TYPE_CHECKING:
     from .likeness import TransitLikeness
 
+_HISTOGRAM_BINS = 50
 
-def plot_likeness(score: "TransitLikeness", ax: Axes | None) -> Axes:
-    ax, view = axes_or_new(ax), score.view
+
+def likeness_chart(score: "TransitLikeness") -> Chart:
+    view = score.view
     index = np.arange(len(view.flux))
-    ax.plot(index, view.flux, color="0.8", lw=1)
-    for keep, color, label in (
-        (~view.inner, DATA, "elsewhere"),
-        (view.inner, ACCENT, "near the transit"),
-    ):
-        ax.plot(
-            index[keep & ~view.empty], view.flux[keep & ~view.empty], ".", color=color, label=label
-        )
-    ax.set(xlabel="Bin", ylabel="Flux over depth", title=f"LPP {score.lpp:.3g}: {score.outcome}")
-    ax.legend(loc="lower left", **LEGEND)
-    return ax
-
-
-def plot_score(score: "TransitLikeness", ax: Axes | None) -> Axes:
-    ax = axes_or_new(ax)
-    known = score.reference_scores[score.reference_scores > 0]
-    ax.hist(
-        known,
-        np.geomspace(known.min(), known.max(), 50).tolist(),
-        color="0.75",
-        label="known transits",
+    near, far = view.inner & ~view.empty, ~view.inner & ~view.empty
+    return Chart(
+        [
+            Line(index, view.flux, FAINT, width=0.8),
+            Points(index[far], view.flux[far], label="elsewhere"),
+            Points(index[near], view.flux[near], ACCENT, label="near the transit"),
+        ],
+        title=f"LPP {score.lpp:.3g}: {score.outcome}",
+        xlabel="Bin",
+        ylabel="Flux over depth",
     )
-    ax.axvline(score.threshold, color=DATA, ls="--", label="threshold")
-    ax.axvline(score.lpp, color=FIT, lw=2, label="this signal")
-    ax.set(xscale="log", xlabel="LPP (lower is more transit-like)", ylabel="Signals", title="Score")
-    ax.margins(y=0.4)
-    ax.legend(loc="upper left", **LEGEND)
-    return ax
+
+
+def score_chart(score: "TransitLikeness") -> Chart:
+    known = score.reference_scores[score.reference_scores > 0]
+    edges = np.geomspace(known.min(), known.max(), _HISTOGRAM_BINS)
+    counts = np.histogram(known, edges)[0]
+    steps = np.repeat(edges, 2), np.pad(np.repeat(counts, 2), 1).astype(float)
+    return Chart(
+        [
+            Line(*steps, FAINT, filled=True, label="known transits"),
+            Rule(score.threshold, DATA, axis="x", width=1.2, dashed=True, label="threshold"),
+            Rule(score.lpp, FIT, axis="x", width=2, label="this signal"),
+        ],
+        title="LPP among known transits",
+        xlabel="LPP (lower is more transit-like)",
+        ylabel="Signals",
+        ylim=(0, 1.25 * counts.max()),
+        log_x=True,
+    )

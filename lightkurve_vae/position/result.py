@@ -5,13 +5,11 @@ from dataclasses import dataclass
 import astropy.units as u
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
-from matplotlib.patches import Circle
-from matplotlib.ticker import MaxNLocator
 
 from ..numerics.arrays import Bools, Floats
-from ..plots.style import FIT, LEGEND, axes_or_new
+from ..plots.axes import draw
 from ..result import Result
+from .plots import difference_chart
 
 # Below this S/N, a peak of noise somewhere in the stamp can outdo the source.
 LEAST_SNR = 6.0
@@ -77,6 +75,11 @@ class DifferenceImage(Result):
         reach = np.abs(self._distances[self._chi_square < 2**2] - self.offset_pixels).max()
         return float(np.hypot(reach / 2, _LEAST_ERROR))
 
+    @property
+    def is_clear(self) -> bool:
+        """Whether the source stands out enough to be located."""
+        return self.snr >= LEAST_SNR
+
     def sigma_beyond(self, pixels: float) -> float:
         """By how many sigma the data reject a source within so many pixels of the target."""
         return float(np.sqrt(self._chi_square[self._distances <= pixels].min()))
@@ -102,28 +105,10 @@ class DifferenceImage(Result):
         ax : Axes, optional
             Where to draw. A new figure by default.
         """
-        ax = axes_or_new(ax)
-        limit = np.nanmax(np.abs(self.image)) or 1
-        ax.imshow(self.image, origin="lower", cmap="RdBu", vmin=-limit, vmax=limit)
-        ax.set_facecolor("0.85")
-        ax.add_collection(LineCollection(_outline(self.aperture), colors="0.3", linewidths=1))
-        ax.set_autoscale_on(False)
-        marks = {"ls": "", "markeredgecolor": "k", "markeredgewidth": 0.7}
-        ax.plot(*self.target_position, "*", ms=13, color="w", label="target", **marks)
-        title = "Difference image: no clear source"
-        if self.snr >= LEAST_SNR:
-            ax.plot(*self.source_position, "o", ms=6, color=FIT, label="source", **marks)
-            column, row = self.source_position
-            ax.add_patch(Circle((column, row), 3 * self.offset_pixels_err, fill=False, color=FIT))
-            title = f"Source offset: {self.describe_offset()}"
-        for axis in (ax.xaxis, ax.yaxis):
-            axis.set_major_locator(MaxNLocator(4, integer=True))
-        ax.set(xlabel="Column (blue: dimmer in transit)", ylabel="Row", title=title)
-        ax.legend(loc="upper left", handletextpad=0, borderpad=0.3, **LEGEND)
-        return ax
+        return draw(difference_chart(self), ax)
 
     def summary(self) -> str:
-        if self.snr < LEAST_SNR:
+        if not self.is_clear:
             return f"no clear source (S/N {self.snr:.1f})"
         return f"source {self.describe_offset()} from the target, S/N {self.snr:.1f}"
 
@@ -132,10 +117,3 @@ class DifferenceImage(Result):
         if self.position_angle is not None:
             rows["Position angle"] = f"{self.position_angle:.0f}"
         return rows | {"Transits": str(self.events), "Pixel files": str(self.segments)}
-
-
-def _outline(mask: Bools) -> list[list[tuple[float, float]]]:
-    padded = np.pad(mask, 1)
-    upright = np.argwhere(np.diff(padded[1:-1], axis=1)) - 0.5
-    level = np.argwhere(np.diff(padded[:, 1:-1], axis=0)) - 0.5
-    return [[(x, y), (x, y + 1)] for y, x in upright] + [[(x, y), (x + 1, y)] for y, x in level]

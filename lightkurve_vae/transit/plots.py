@@ -4,36 +4,38 @@ from typing import TYPE_CHECKING, Any
 
 import matplotlib.pyplot as plt
 import numpy as np
-from matplotlib.axes import Axes
 
-from ..plots.style import DATA, FIT, LEGEND, NETWORK, axes_or_new, draw_view, ppm
+from ..plots.axes import draw
+from ..plots.chart import Chart, Line, Mark, Points, Rule, binned_points
+from ..plots.style import DATA, FAINT, FIT, NETWORK, PPM_LABEL, ppm
 
 if TYPE_CHECKING:
     from .result import Reconstruction, TransitFit
 
+_MODEL_POINTS = 240
 
-def plot_fit(fit: "TransitFit", ax: Axes | None) -> Axes:
-    ax, view, solution = axes_or_new(ax), fit.local_view, fit.solution
-    binned = solution.on(view)
-    draw_view(ax, view, hours=True, label="data")
-    fine = np.linspace(view.phase[0], view.phase[-1], 400)
+
+def fit_chart(fit: "TransitFit") -> Chart:
+    view, solution = fit.local_view, fit.solution
+    binned, data = solution.on(view), binned_points(view, per_day=24, label="data")
+    fine = np.linspace(view.phase[0], view.phase[-1], _MODEL_POINTS)
     smooth = solution.transit.observed(fine - solution.offset, solution.exposure) * binned.max()
-    ax.plot(fine * 24, ppm(smooth), color=FIT, label="fit")
     residual = (view.flux - binned) * 1e6
-    shelf = (
-        min(np.nanmin(ppm(view.flux)), ppm(smooth).min())
-        - np.nanmax(residual)
-        - 0.1 * fit.depth * 1e6
-    )
-    ax.axhline(shelf, color=FIT, lw=0.5)
-    ax.plot(view.phase * 24, shelf + residual, ".", color="0.65", ms=3, label="residuals")
-    ax.set_title(
-        f"Rp/R* {fit.radius_ratio:.4f}, b {fit.impact:.2f}"
+    lowest = min(np.nanmin(data.y), ppm(smooth).min())
+    shelf = lowest - np.nanmax(residual) - 0.1 * fit.depth * 1e6
+    return Chart(
+        [
+            data,
+            Line(fine * 24, ppm(smooth), FIT, label="fit"),
+            Rule(shelf, FIT, width=0.5),
+            Points(data.x, shelf + residual, FAINT, size=2, label="residuals"),
+        ],
+        title=f"Fit: Rp/R* {fit.radius_ratio:.4f}, b {fit.impact:.2f}"
         if fit.converged
-        else "The fit did not converge"
+        else "The fit did not converge",
+        xlabel="Hours from mid-transit",
+        ylabel=PPM_LABEL,
     )
-    ax.legend(loc="center left", handletextpad=0.2, handlelength=1, **LEGEND)
-    return ax
 
 
 def plot_comparison(fit: "TransitFit", embedding: "Reconstruction", axes: Any) -> Any:
@@ -53,26 +55,30 @@ def plot_comparison(fit: "TransitFit", embedding: "Reconstruction", axes: Any) -
             height_ratios=(3, 1),
             layout="constrained",
         )
-    reach = 1.0
     models = {
         "Data": (np.full(len(view.flux), view.baseline), DATA),
         "Auto-encoder": (embedding.reconstruct().flux.value, NETWORK),
         "Mandel-Agol fit": (fit.solution.on(view), FIT),
     }
-    for (top, bottom), (title, (model, color)) in zip(
+    # The scales are set by the models, whose residuals the transit itself would dwarf.
+    fitted = [model for model, color in models.values() if color != DATA]
+    reach = 1.1 * max(np.nanmax(np.abs(view.flux - fitted)) * 1e6, 1.0)
+    lines = [Line(view.phase, ppm(model), FIT) for model in fitted]
+    depths = Chart([binned_points(view), *lines]).limits[1]
+    for (top, bottom), (name, (model, color)) in zip(
         np.transpose(axes), models.items(), strict=True
     ):
-        draw_view(top, view, color=DATA if title == "Data" else "0.75")
-        if title != "Data":
-            top.plot(view.phase, ppm(model), color=color)
+        marks: list[Mark] = [binned_points(view)]
+        if color != DATA:
+            marks = [binned_points(view, FAINT), Line(view.phase, ppm(model), color)]
         residual = (view.flux - model) * 1e6
-        bottom.plot(view.phase, residual, ".", color=color, ms=3)
-        top.set(title=f"{title} (rms {np.sqrt(np.nanmean(residual**2)):.0f} ppm)", xlabel="")
-        bottom.set(xlabel="Days from mid-transit", ylabel="Residual")
-        top.label_outer()
-        bottom.label_outer()
-        # The scale is set by the models, whose residuals the transit itself would dwarf.
-        reach = max(reach, np.nanmax(np.abs(residual)) * (title != "Data"))
-    for bottom in axes[1]:
-        bottom.set_ylim(-1.1 * reach, 1.1 * reach)
+        title = f"{name} (rms {np.sqrt(np.nanmean(residual**2)):.0f} ppm)"
+        draw(Chart(marks, title=title, ylabel=PPM_LABEL, ylim=depths), top).label_outer()
+        below = Chart(
+            [Points(view.phase, residual, color, size=2)],
+            xlabel="Days from mid-transit",
+            ylabel="Residual",
+            ylim=(-reach, reach),
+        )
+        draw(below, bottom).label_outer()
     return axes

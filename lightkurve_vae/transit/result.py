@@ -129,9 +129,10 @@ class TransitFit(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The data around the transit, the fit and, below them, the residuals."""
-        from .plots import plot_fit
+        from ..plots.axes import draw
+        from .plots import fit_chart
 
-        return plot_fit(self, ax)
+        return draw(fit_chart(self), ax)
 
     def plot_comparison(
         self, embedding: Reconstruction, axes: "NDArray[Any] | None" = None

@@ -3,92 +3,100 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
-from ..numerics.arrays import Bools, Floats
+from ..numerics.arrays import Bools, Floats, scatter
 from ..numerics.units import MINUTES_PER_DAY
-from ..plots.style import DATA, FIT, LEGEND, NETWORK, axes_or_new
+from ..plots.chart import Chart, Line, Mark, Points, Rule
+from ..plots.style import DATA, FAINT, FIT, NETWORK, PPM_LABEL, ppm
 
 if TYPE_CHECKING:
     from .transits import Transits
 
-# Each transit's strip is so many durations wide, in so many bins.
-_STRIP, _BINS = 3.4, 20
+# Each transit's strip is so many durations wide, in so many bins. Its data fill this share of it.
+_STRIP, _BINS, _FILLED = 3.4, 20, 0.9
+# A transit with less of itself in the data has no depth worth showing.
+_LEAST_COVERAGE = 0.3
+_CROWDED = 100
 
 
-def plot_o_minus_c(transits: "Transits", ax: Axes | None) -> Axes:
-    ax, used = axes_or_new(ax), transits.used
-    ax.axhline(0, color="0.6", lw=0.8)
-    _by_parity(
-        ax,
-        transits,
-        used,
-        transits.o_minus_c * MINUTES_PER_DAY,
-        transits.time_err * MINUTES_PER_DAY,
+def o_minus_c_chart(transits: "Transits") -> Chart:
+    minutes, error = transits.o_minus_c * MINUTES_PER_DAY, transits.time_err * MINUTES_PER_DAY
+    timed = transits.used.any()
+    return Chart(
+        [Rule(0), *_by_parity(transits, transits.used, minutes, error)] if timed else [],
+        title="Transit times (O-C)",
+        xlabel="Transit number",
+        ylabel="Observed − calculated (min)",
+        xlim=_number_limits(transits),
+        counted="x",
+        note="" if timed else "No transit is clear enough to time alone.",
     )
-    ax.set(ylabel="O − C (minutes)", title="Transit times")
-    if not used.any():
-        note = "No transit is clear enough\nto be timed on its own."
-        ax.text(0.5, 0.7, note, ha="center", va="center", transform=ax.transAxes)
-        ax.set(xticks=[], yticks=[])
-    return ax
 
 
-def plot_depths(transits: "Transits", ax: Axes | None) -> Axes:
-    ax, whole = axes_or_new(ax), transits.whole
+def depths_chart(transits: "Transits") -> Chart:
     depth, error = transits.depth * 1e6, transits.depth_err * 1e6
-    ax.axhline(0, color="0.6", lw=0.8)
-    ax.axhline(transits.shape.depth * 1e6, color=DATA, lw=0.8, ls="--")
-    if not whole.all():
-        cut = ~whole & (transits.coverage > 0.3)
-        ax.plot(
-            transits.number[cut], depth[cut], "o", color="0.6", mfc="none", ms=4, label="partial"
-        )
-    _by_parity(ax, transits, whole, depth, error)
-    ax.set(ylabel="Depth (ppm)", title="Transit depths")
-    return ax
+    marks: list[Mark] = [Rule(0), Rule(transits.shape.depth * 1e6, DATA, dashed=True)]
+    if (cut := ~transits.whole & (transits.coverage > _LEAST_COVERAGE)).any():
+        marks.append(Points(transits.number[cut], depth[cut], FAINT, size=3.5, label="partial"))
+    return Chart(
+        [*marks, *_by_parity(transits, transits.whole, depth, error)],
+        title="Transit depths",
+        xlabel="Transit number",
+        ylabel="Depth (ppm)",
+        xlim=_number_limits(transits),
+        counted="x",
+    )
 
 
-def plot_each(transits: "Transits", ax: Axes | None) -> Axes:
-    ax, shape = axes_or_new(ax), transits.shape
+def each_transit_chart(transits: "Transits") -> Chart:
     number, phase, dimming = transits.shown
     numbers, strip = np.unique(number, return_inverse=True)
-    across = phase / (_STRIP * shape.duration)
-    inside = np.abs(across) < 0.47
-    x, y = (strip + across)[inside], -dimming[inside] * 1e6
-    _, group, count = np.unique(np.floor(x * _BINS), return_inverse=True, return_counts=True)
-    if len(count) and np.median(count) > 2:
-        x, y = (np.bincount(group, values) / count for values in (x, y))
-    ax.plot(x, y, ".", color=DATA, ms=3)
-
-    fine = np.linspace(-0.47, 0.47, 95)
-    model = (shape.observed(fine * _STRIP * shape.duration, transits.exposure) - 1) * 1e6
+    days = _STRIP * transits.shape.duration
+    inside = np.abs(phase) < _FILLED * days / 2
+    fine = np.linspace(-_FILLED / 2, _FILLED / 2, 61)
+    model = ppm(transits.shape.observed(fine * days, transits.exposure))
     # A NaN lifts the pen between strips.
     places = np.arange(len(numbers))[:, None] + np.append(fine, np.nan)
-    ax.plot(places.ravel(), np.tile(np.append(model, np.nan), len(numbers)), color=FIT, lw=1)
-    ax.set_xticks(range(len(numbers)), [str(n) for n in numbers])
     shown = f"{len(numbers)} of {len(transits)}" if len(numbers) < len(transits) else "all"
-    ax.set(
-        xlim=(-0.5, max(len(numbers), 1) - 0.5),
-        xlabel=f"Transit number ({_STRIP * shape.duration * 24:.2g} hours of each)",
-        ylabel="Flux − 1 (ppm)",
+    return Chart(
+        [
+            _binned_if_dense((strip + phase / days)[inside], -dimming[inside] * 1e6),
+            Line(places.ravel(), np.tile(np.append(model, np.nan), len(numbers)), FIT, width=1),
+        ],
         title=f"The transits one by one ({shown})",
+        xlabel=f"Transit number ({_FILLED * days * 24:.3g} hours of each)",
+        ylabel=PPM_LABEL,
+        xlim=(-0.5, max(len(numbers), 1) - 0.5),
+        xticks={place: str(each) for place, each in enumerate(numbers)},
     )
-    return ax
 
 
-def _by_parity(ax: Axes, transits: "Transits", keep: Bools, values: Floats, errors: Floats) -> None:
+def _binned_if_dense(x: Floats, y: Floats) -> Points:
+    _, group, count = np.unique(np.floor(x * _BINS), return_inverse=True, return_counts=True)
+    if not len(count) or np.median(count) <= 2:
+        return Points(x, y)
+    noise = scatter(np.diff(y)) / np.sqrt(2)
+    x, y = (np.bincount(group, values) / count for values in (x, y))
+    return Points(x, y, error=noise / np.sqrt(count))
+
+
+def _number_limits(transits: "Transits") -> tuple[float, float]:
+    first, last = transits.number[[0, -1]] if len(transits) else (0, 0)
+    room = max(0.03 * (last - first), 0.5)
+    return first - room, last + room
+
+
+def _by_parity(transits: "Transits", keep: Bools, values: Floats, errors: Floats) -> list[Points]:
     # As in the odd-even test, the first transit with data is odd.
     odd = (transits.number - transits.number[:1]) % 2 == 0
-    size = 4 if keep.sum() < 100 else 2
-    for label, member, color, marker in (("odd", odd, NETWORK, "o"), ("even", ~odd, FIT, "s")):
-        if (rows := keep & member).any():
-            x, y, error = transits.number[rows], values[rows], errors[rows]
-            ax.vlines(x, y - error, y + error, color=color, lw=size / 4)
-            ax.plot(x, y, marker, color=color, ms=size, label=label)
-    ax.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-    ax.set_xlabel("Transit number")
-    if keep.sum() > 1:
-        ax.margins(y=0.2)
-        ax.legend(loc="upper right", ncols=3, handletextpad=0, columnspacing=0.6, **LEGEND)
+    size = 3.5 if keep.sum() < _CROWDED else 2
+
+    def points(rows: Bools) -> tuple[Floats, Floats]:
+        return transits.number[rows].astype(float), values[rows]
+
+    first, second = keep & odd, keep & ~odd
+    both = (
+        Points(*points(first), NETWORK, error=errors[first], size=size, label="odd"),
+        Points(*points(second), FIT, error=errors[second], size=size, marker="s", label="even"),
+    )
+    return [each for each in both if len(each.x)]

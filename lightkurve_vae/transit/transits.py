@@ -107,21 +107,24 @@ class Transits(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The O-C diagram: each observed time less the calculated one."""
-        from .timing_plots import plot_o_minus_c
+        from ..plots.axes import draw
+        from .timing_plots import o_minus_c_chart
 
-        return plot_o_minus_c(self, ax)
+        return draw(o_minus_c_chart(self), ax)
 
     def plot_depths(self, ax: "Axes | None" = None) -> "Axes":
         """Each transit's depth."""
-        from .timing_plots import plot_depths
+        from ..plots.axes import draw
+        from .timing_plots import depths_chart
 
-        return plot_depths(self, ax)
+        return draw(depths_chart(self), ax)
 
     def plot_each(self, ax: "Axes | None" = None) -> "Axes":
         """Up to 12 transits side by side, each under the common shape."""
-        from .timing_plots import plot_each
+        from ..plots.axes import draw
+        from .timing_plots import each_transit_chart
 
-        return plot_each(self, ax)
+        return draw(each_transit_chart(self), ax)
 
     def summary(self) -> str:
         return f"{len(self)} with data, {self.used.sum()} timed, {self.ephemeris}"

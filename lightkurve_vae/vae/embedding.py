@@ -111,15 +111,17 @@ class Embedding(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The global view and its reconstruction."""
-        from .plots import plot_embedding
+        from ..plots.axes import draw
+        from .plots import embedding_chart
 
-        return plot_embedding(self, ax)
+        return draw(embedding_chart(self), ax)
 
     def plot_latent(self, ax: "Axes | None" = None) -> "Axes":
         """The signal among the catalogued objects, along two directions in the latent space."""
-        from .plots import plot_place
+        from ..plots.axes import draw
+        from .plots import latent_chart
 
-        return plot_place(self, ax)
+        return draw(latent_chart(self), ax)
 
     def _numbers(self) -> str:
         return " ".join(f"{value:.2f}" for value in self.mu)

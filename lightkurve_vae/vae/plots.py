@@ -4,30 +4,30 @@ from typing import TYPE_CHECKING
 
 import matplotlib.pyplot as plt
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..networks.grids import LOCAL_GRID
-from ..plots.style import ACCENT, FIT, LEGEND, NETWORK, axes_or_new, draw_view, ppm
+from ..plots.chart import Chart, Line, Points, binned_points
+from ..plots.style import ACCENT, FAINT, FIT, HIGHLIGHT, INK, LEGEND, NETWORK, PPM_LABEL, ppm
 
 if TYPE_CHECKING:
     from .autoencoder import Autoencoder
     from .embedding import Embedding
 
 
-def plot_embedding(embedding: "Embedding", ax: Axes | None) -> Axes:
-    ax, view = axes_or_new(ax), embedding.global_view
-    draw_view(ax, view, label="data")
-    name = embedding.network.recipe["name"]
-    ax.plot(view.phase, ppm(embedding.reconstruct().flux.value), color=NETWORK, label=name)
-    ax.set_title("Global view and reconstruction")
-    for text in ax.legend(loc="lower left", **LEGEND).get_texts():
-        text.set_parse_math(False)
-    return ax
+def embedding_chart(embedding: "Embedding") -> Chart:
+    view, name = embedding.global_view, embedding.network.recipe["name"]
+    denoised = ppm(embedding.reconstruct().flux.value)
+    return Chart(
+        [binned_points(view, label="data"), Line(view.phase, denoised, NETWORK, label=name)],
+        title="Global view and reconstruction",
+        xlabel="Days from mid-transit",
+        ylabel=PPM_LABEL,
+    )
 
 
-def plot_place(embedding: "Embedding", ax: Axes | None) -> Axes:
-    ax, reference = axes_or_new(ax), embedding.network.reference
+def latent_chart(embedding: "Embedding") -> Chart:
+    reference = embedding.network.reference
     planets = reference.disposition == "CONFIRMED"
     impostors = np.isin(reference.disposition, ["FALSE POSITIVE", "ECLIPSING BINARY"])
     # Principal axes would be arbitrary in a decorrelated space, so these are fitted to a meaning.
@@ -38,33 +38,24 @@ def plot_place(embedding: "Embedding", ax: Axes | None) -> Axes:
     centre = reference.mu.mean(0)
     axes = np.linalg.lstsq(reference.mu - centre, goals - goals.mean(0), rcond=None)[0].T
     x, y = axes @ (reference.mu - centre).T
-    own = axes @ (embedding.mu - centre)
+    own_x, own_y = (axes @ (embedding.mu - centre))[:, None]
     groups = {
-        "other": (~planets & ~impostors, "0.7"),
+        "other": (~planets & ~impostors, FAINT),
         "false positive": (impostors, FIT),
         "planet": (planets, ACCENT),
     }
-    for label, (keep, color) in groups.items():
-        if keep.any():
-            ax.scatter(
-                x[keep], y[keep], s=4, lw=0, color=color, alpha=0.5, label=label, rasterized=True
-            )
-    ax.scatter(
-        own[0],
-        own[1],
-        marker="*",
-        s=220,
-        color="gold",
-        ec="k",
-        label="this signal",
+    known = [
+        Points(x[keep], y[keep], color, size=1.5, opacity=0.6, label=label)
+        for label, (keep, color) in groups.items()
+        if keep.any()
+    ]
+    own = Points(own_x, own_y, HIGHLIGHT, marker="*", size=14, edge=INK, label="this")
+    return Chart(
+        [*known, own],
+        title=f"Latent space (odder than {embedding.anomaly:.0f}%)",
+        xlabel=f"Towards {meaning}",
+        ylabel="Towards deeper dips",
     )
-    title = f"Latent space (odder than {embedding.anomaly:.0f}%)"
-    ax.set(xlabel=f"Towards {meaning}", ylabel="Towards deeper dips", title=title)
-    legend = ax.legend(loc="upper center", ncols=2, columnspacing=0.5, handletextpad=0.1, **LEGEND)
-    for handle in legend.legend_handles:
-        handle.set(sizes=[40], alpha=1)  # type: ignore[union-attr]
-    ax.set_ylim(top=ax.get_ylim()[1] + 0.25 * np.ptp(ax.get_ylim()))
-    return ax
 
 
 def plot_traversals(network: "Autoencoder") -> Figure:

@@ -1,66 +1,28 @@
 """The result of ``vet``."""
 
-import base64
-import io
 from dataclasses import dataclass
-from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from ..inputs.pixels import Stamp
 from ..inputs.signal import Signal
 from ..inputs.star import Star
 from ..lpp.likeness import TransitLikeness
-from ..numerics.arrays import Floats, subsample
 from ..output.atomic import replacing, require_folder_for
-from ..result import html_list, html_table
 from ..transit.planet import Planet
 from ..transit.result import TransitFit
 from ..vae.embedding import Embedding
-from ..views.fold import Fold, View
+from .evidence import Evidence
 from .findings import Findings, examine
 from .methods import Methods
 from .probabilities import CAVEAT, Probabilities
+from .words import Words
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 SUFFIXES = (".png", ".pdf", ".html")
-_PAGE = """<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<title>{title}</title><link rel="icon" href="data:,">
-<style>body{{font-family:system-ui,sans-serif;max-width:70rem;margin:2rem auto;padding:0 1rem}}
-th,td{{padding:.15rem 1rem .15rem 0;vertical-align:top}}</style></head>
-<body>{body}</body></html>
-"""
-
-
-@dataclass(frozen=True, eq=False)
-class Evidence:
-    """What the page shows beyond the other results. ``time`` is in the light curve's format."""
-
-    time: Floats
-    flux: Floats
-    odd: View
-    even: View
-    secondary: View
-
-    @classmethod
-    def of(cls, fold: Fold) -> "Evidence":
-        signal, reach = fold.signal, min(2.5 * fold.signal.duration, fold.signal.period / 2)
-        bins = max(fold.readable_bins(2.5) // 2, 20)
-        odd, even = (half.view(reach, bins) for half in fold.odd_and_even())
-        centre = fold.dips.second_phase if fold.dips.second_present else signal.period / 2
-        time = signal.curve.time - signal.epoch + float(signal.ephemeris.epoch_time.value)
-        return cls(
-            subsample(time, 30_000),
-            subsample(signal.curve.flux, 30_000),
-            odd,
-            even,
-            fold.view(reach, bins, centre),
-        )
+_DOTS_PER_INCH = 100
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -133,63 +95,65 @@ class Report(Findings):
         """The classifiers' name and hash."""
         return self.odds.model
 
+    @property
+    def headline(self) -> str:
+        """The star's name and the verdict."""
+        return f"{self.target or 'Signal'}: {self.verdict}"
+
     def plot(self, figure: "Figure | None" = None) -> "Figure":
-        """The whole report on one page. Takes and returns a figure, as it has many axes."""
+        """The whole report on one page.
+
+        Parameters
+        ----------
+        figure : matplotlib.figure.Figure, optional
+            An empty figure to draw in, which is resized. A new one by default.
+        """
         from .page import plot_page
 
         return plot_page(self, figure)
 
     def save(self, path: str | Path) -> None:
-        """Write the page as PNG, PDF or one self-contained HTML file, by the path's suffix."""
+        """Write the page to a file.
+
+        Parameters
+        ----------
+        path : str or Path
+            Its suffix chooses the format: ``.png``, ``.pdf``, or ``.html`` for one
+            self-contained file, which is the quickest to write.
+        """
+        from matplotlib.figure import Figure
+
         suffix = checked_report_path(path).suffix.lower()
         if suffix == ".html":
             self.to_html(path)
             return
         with replacing(path) as scratch:
-            self._render(scratch, suffix[1:], with_text=True)
+            self.plot(Figure()).savefig(scratch, format=suffix[1:], dpi=_DOTS_PER_INCH)
 
     def to_html(self, path: str | Path | None = None) -> str:
-        """The report as a self-contained page, which is also written to ``path`` if given."""
-        page = _PAGE.format(title=escape(self.headline), body=self._repr_html_())
+        """The report as a self-contained web page.
+
+        Parameters
+        ----------
+        path : str or Path, optional
+            A file to write it to as well.
+        """
+        from .html_page import document
+
+        page = document(self.headline, self._repr_html_())
         if path is not None:
             with replacing(require_folder_for(path)) as scratch:
                 scratch.write_text(page, encoding="utf-8")
         return page
 
     def to_text(self) -> str:
-        """The verdict, its reasons and the main figures, for a terminal."""
-        notes = [f"  - {note}" for note in self.remarks()]
-        rows = self.ephemeris_rows() | self.rows() | self.notes()
-        return "\n".join(
-            [self.headline, *notes, *(f"  {name}: {value}" for name, value in rows.items())]
-        )
-
-    def remarks(self) -> list[str]:
-        return [
-            *self.reasons,
-            *(f"Warning: {warning}" for warning in self.warnings if warning not in self.reasons),
-        ]
-
-    @property
-    def headline(self) -> str:
-        """The star's name and the verdict."""
-        return f"{self.target or 'Signal'}: {self.verdict}"
-
-    def _render(self, target: Any, file_format: str, with_text: bool) -> None:
-        from matplotlib.figure import Figure
-
-        from .page import plot_page
-
-        plot_page(self, Figure(), with_text).savefig(target, format=file_format, dpi=100)
+        """The verdict, the checks, the warnings and the numbers, for a terminal."""
+        return f"{self.headline}\n{Words.of(self).as_text()}"
 
     def _repr_html_(self) -> str:
-        self._render(image := io.BytesIO(), "png", with_text=False)
-        source = "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()
-        return (
-            f"<div><h2>{escape(self.headline)}</h2>{html_list(self.remarks())}"
-            f'<img style="max-width:100%" alt="The light curve and its tests" src="{source}">'
-            f"{html_table(self.ephemeris_rows() | self.rows() | self.notes())}</div>"
-        )
+        from .html_page import report_html
+
+        return report_html(self)
 
     def summary(self) -> str:
         return (
@@ -198,26 +162,8 @@ class Report(Findings):
         )
 
     def rows(self) -> dict[str, str]:
-        tests = self.tests
-        parity = (
-            "not tested" if tests.odd_even_sigma is None else f"{tests.odd_even_sigma:.1f} sigma"
-        )
-        phase = np.mod(tests.second_phase / self.ephemeris.period.value, 1)
-        return (
-            {
-                "p_transit, p_planet": f"{self.p_transit:.3f}, {self.p_planet:.3f}",
-                "Priors": f"{self.prior[0]:g}, {self.prior[1]:g}",
-                "S/N": f"{self.snr:.1f}",
-                "Odd against even": parity,
-                "Strongest other dip": f"{tests.second_sigma:.1f} sigma at phase {phase:.2f}",
-            }
-            | self.fit.rows()
-            | self.planet.rows()
-        )
-
-    def notes(self) -> dict[str, str]:
-        models = ", ".join([self.likeness.model, self.embedding.model, self.model])
-        return {"Probabilities": CAVEAT, "Models": models}
+        numbers = Words.of(self).numbers
+        return {f"{title}: {name}": rows[name] for title, rows in numbers.items() for name in rows}
 
 
 def checked_report_path(path: str | Path) -> Path:

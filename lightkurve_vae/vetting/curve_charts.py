@@ -1,0 +1,91 @@
+"""The whole light curve, with a panel for each stretch of data between long gaps."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..numerics.arrays import Floats
+from ..plots.chart import Chart, Limits, Mark, Points
+from ..plots.style import DATA, FAINT, FIT
+from ..plots.svg import round_ticks
+from .evidence import Evidence
+
+_PANELS_PER_ROW, _MOST_ROWS = 5, 3
+# Gaps are cut out until they take less than this share of the width.
+_MOST_EMPTY = 0.2
+# No panel is narrower than this share of the widest in its row.
+_NARROWEST = 0.25
+_TICKS_PER_ROW = 12
+# Flares above this percentile of the flux may leave the panel, so that dips stay visible.
+_HIGHEST_PERCENTILE = 99.9
+# More marks of transits than this in a row would merge into a bar.
+_MOST_MARKED = 250
+
+
+class Panel(NamedTuple):
+    """A chart, and its share of a row's width."""
+
+    chart: Chart
+    share: float
+
+
+def curve_rows(
+    evidence: Evidence, time_label: str, transits: Mapping[str, Floats] | None = None
+) -> list[list[Panel]]:
+    """Rows of panels on one scale of flux. ``transits`` are times to mark, by their colour."""
+    transits = {FIT: evidence.transit_times} if transits is None else transits
+    spans = stretches(evidence.time)
+    low = min(evidence.flux.min(), evidence.mean_flux.min(initial=np.inf))
+    high = np.percentile(evidence.flux, _HIGHEST_PERCENTILE)
+    size = max(high - low, 1e-6)
+    ylim = low - 0.14 * size, high + 0.08 * size
+    rows = []
+    for row in np.array_split(np.array(spans), -(-len(spans) // _PANELS_PER_ROW)):
+        days = np.ptp(row, axis=1)
+        days = np.maximum(days, _NARROWEST * days.max())
+        panels = []
+        for centre, width, share in zip(row.mean(1), days, days / days.sum(), strict=True):
+            xlim = centre - 0.51 * width, centre + 0.51 * width
+            chart = Chart(
+                _marks(evidence, xlim, transits, low - 0.08 * size, share),
+                xlabel=time_label,
+                xlim=xlim,
+                ylim=ylim,
+                xticks=round_ticks(xlim, round(share * _TICKS_PER_ROW * 4 / len(f"{centre:4.0f}"))),
+            )
+            panels.append(Panel(chart if panels else replace(chart, ylabel="Relative flux"), share))
+        rows.append(panels)
+    return rows
+
+
+def stretches(time: Floats) -> list[Limits]:
+    """The first and last time of each part, once the fewest of the longest gaps are cut out."""
+    steps = np.diff(time)
+    longest = np.argsort(steps)[::-1][: _PANELS_PER_ROW * _MOST_ROWS - 1]
+    longest = longest[steps[longest] > 10 * np.median(steps)]
+    # What is left of these gaps, and of the whole span, after cutting 0, 1, 2... of them.
+    empty = np.append(np.cumsum(steps[longest][::-1])[::-1], 0)
+    width = time[-1] - time[0] - (empty[0] - empty)
+    cuts = np.sort(longest[: np.argmax(empty <= _MOST_EMPTY * width)])
+    return list(zip(time[np.append(0, cuts + 1)], time[np.append(cuts, -1)], strict=True))
+
+
+def _marks(
+    evidence: Evidence, xlim: Limits, transits: Mapping[str, Floats], floor: float, share: float
+) -> Sequence[Mark]:
+    def within(time: Floats) -> slice:
+        return slice(*np.searchsorted(time, xlim))
+
+    points, means = within(evidence.time), within(evidence.mean_time)
+    size = 1.2 if len(evidence.time) > 2000 else 2.5
+    color = FAINT if len(evidence.mean_time) else DATA
+    marks = [
+        Points(evidence.time[points], evidence.flux[points], color, size=size),
+        Points(evidence.mean_time[means], evidence.mean_flux[means], size=1.8),
+    ]
+    for color, times in transits.items():
+        if len(times := times[within(times)]) <= _MOST_MARKED * share:
+            marks.append(Points(times, np.full(len(times), floor), color, marker="^", size=5))
+    return marks

@@ -1,0 +1,169 @@
+"""What a report says, in the order in which it says it. Every format shows these same words."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..checks.check import Check
+from ..inputs.ephemeris import Ephemeris
+from ..inputs.star import Star
+from ..result import describe_ephemeris, with_error
+from .probabilities import CAVEAT
+from .verdict import NO_SIGNAL, WRONG_PERIOD
+
+if TYPE_CHECKING:
+    from .report import Report
+
+Rows = dict[str, str]
+NEIGHBOURS_TITLE = "Most alike among catalogued signals"
+_OUTCOME_ORDER = ("fail", "pass", "not tested")
+_MOST_ALIASES, _NEIGHBOURS = 4, 5
+# No trials on noise can vouch for a smaller false-alarm probability than this.
+_RAREST = 1e-6
+
+
+class CheckLine(NamedTuple):
+    """``noteworthy`` marks one that did not fail, but whose message is a warning."""
+
+    outcome: str
+    names: str
+    message: str
+    noteworthy: bool
+
+
+@dataclass(frozen=True)
+class Words:
+    """``lead`` and ``warnings`` leave out the sentences that stand in ``checks``."""
+
+    lead: list[str]
+    checks: list[CheckLine]
+    warnings: list[str]
+    numbers: dict[str, Rows]
+    small_print: Rows
+
+    @classmethod
+    def of(cls, report: "Report") -> "Words":
+        checks = list(report.checks.values())
+        said = " ".join(check.message for check in checks)
+        reasons = [reason for reason in report.reasons if reason not in said]
+        said = " ".join([said, *reasons])
+        models = ", ".join([report.likeness.model, report.embedding.model, report.model])
+        return cls(
+            lead=[line for line in (" ".join(reasons), _tally(checks)) if line],
+            checks=_check_lines(checks),
+            warnings=[warning for warning in report.warnings if warning not in said],
+            numbers={title: rows for title, rows in _numbers(report).items() if rows},
+            small_print={"Probabilities": CAVEAT, "Models": models},
+        )
+
+    def as_text(self) -> str:
+        width = max(len(line.outcome) for line in self.checks)
+        parts = {
+            "Checks": [f"{c.outcome:{width}}  {c.names}: {c.message}" for c in self.checks],
+            "Warnings": [f"- {warning}" for warning in self.warnings],
+            **{title: _lines(rows) for title, rows in self.numbers.items()},
+        }
+        blocks = ["\n".join(f"  {line}" for line in self.lead)]
+        blocks += ["\n  ".join([title, *lines]) for title, lines in parts.items() if lines]
+        return "\n\n".join([*blocks, "\n".join(_lines(self.small_print))])
+
+
+def neighbour_rows(report: "Report") -> list[tuple[str, ...]]:
+    """A table, from its header on. It is empty if there is no dip to compare."""
+    if not report.tests.present:
+        return []
+    rows = [
+        (
+            str(row["name"]),
+            row["disposition"].lower(),
+            f"{row['period']:.4g}",
+            f"{row['depth_ppm']:.0f}",
+            f"{row['distance']:.2f}",
+        )
+        for row in report.embedding.neighbors(_NEIGHBOURS)
+    ]
+    return [("Name", "Disposition", "Period (d)", "Depth (ppm)", "Distance"), *rows]
+
+
+def _lines(rows: Rows) -> list[str]:
+    return [f"{name}: {value}" for name, value in rows.items()]
+
+
+def _tally(checks: list[Check]) -> str:
+    failed = ", ".join(check.name for check in checks if check.failed) or "none"
+    passed, untested = (sum(check.passed is state for check in checks) for state in (True, None))
+    return f"Failed checks: {failed}. Passed: {passed}. Not tested: {untested}."
+
+
+def _check_lines(checks: list[Check]) -> list[CheckLine]:
+    """Failures first. Checks that went untested for one reason share a line."""
+    groups: dict[tuple[str, str, bool], list[str]] = {}
+    for check in sorted(checks, key=lambda c: (_OUTCOME_ORDER.index(c.outcome), not c.noteworthy)):
+        noteworthy = check.noteworthy and not check.failed
+        groups.setdefault((check.outcome, check.message, noteworthy), []).append(check.name)
+    return [
+        CheckLine(outcome, ", ".join(names), message, noteworthy)
+        for (outcome, message, noteworthy), names in groups.items()
+    ]
+
+
+def _numbers(report: "Report") -> dict[str, Rows]:
+    """A fit to noise, or to a fold at a wrong period, gives numbers that must not be quoted."""
+    fitted = report.fit.converged and report.verdict not in (NO_SIGNAL, WRONG_PERIOD)
+    fitted = fitted and report.tests.present
+    image = report.difference_image
+    return {
+        "Ephemeris": _ephemeris_rows(report),
+        "Signal": _signal_rows(report),
+        "Transit fit": report.fit.rows() if fitted else {},
+        "Planet, if it is one": report.planet.rows() if fitted else {},
+        "Star": _star_rows(report.star),
+        "Source in the pixels": image.rows() if image is not None and image.is_clear else {},
+    }
+
+
+def _ephemeris_rows(report: "Report") -> Rows:
+    used, transits = report.ephemeris, report.transits
+    best = used if transits is None else transits.ephemeris
+    rows = describe_ephemeris(best)
+    if (suggested := report.suggested_period) is not None:
+        rows = {"Suggested period": f"{suggested.value:.8g} d"} | rows
+    if best.aliases:
+        rows["Aliases"] = _aliases(best)
+    if (best.period, best.epoch_time.value) != (used.period, used.epoch_time.value):
+        period = "" if used.single else f"{used.period.value:.8g} d, "
+        rows["Folded at"] = f"{period}{used.epoch_time.value:.5f}"
+    return rows
+
+
+def _aliases(ephemeris: Ephemeris) -> str:
+    periods = sorted(float(alias.value) for alias in ephemeris.aliases)
+    if len(periods) > _MOST_ALIASES:
+        return f"{len(periods)}, from {periods[0]:.7g} to {periods[-1]:.7g} d"
+    return ", ".join(f"{period:.7g}" for period in periods) + " d"
+
+
+def _signal_rows(report: "Report") -> Rows:
+    rows = {"S/N": f"{report.snr:.1f}"}
+    if (chance := report.false_alarm_probability) is not None:
+        rows["False-alarm probability"] = (
+            f"{chance:.2g}" if chance > _RAREST else f"below {_RAREST:g}"
+        )
+    if report.transits is not None:
+        rows["Transits"] = f"{len(report.transits)} with data, {report.transits.used.sum()} timed"
+    return rows | {
+        "p_transit, p_planet": f"{report.p_transit:.3f}, {report.p_planet:.3f}",
+        "Priors": f"{report.prior[0]:g}, {report.prior[1]:g}",
+    }
+
+
+def _star_rows(star: Star) -> Rows:
+    known = {
+        "Radius": (star.radius, star.radius_err, " solar radii"),
+        "log g": (star.logg, star.logg_err, ""),
+        "Temperature": (star.teff, star.teff_err, " K"),
+    }
+    return {
+        name: with_error(value, error, ".4g") + unit
+        for name, (value, error, unit) in known.items()
+        if value is not None
+    }
