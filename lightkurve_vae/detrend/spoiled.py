@@ -1,7 +1,7 @@
 """Finding the stretches that no trend could follow: scattered light, steep ramps, lost pointing.
 
-One event in such a stretch can outweigh every real transit. They are found by where the detrended
-flux lies far above its baseline, which no transit can cause, wherever it comes.
+One event in such a stretch can outweigh every real transit. They are found by what no transit can
+cause, wherever it comes: flux far above the baseline, or a burst of noise.
 """
 
 import numpy as np
@@ -9,9 +9,11 @@ import numpy as np
 from ..inputs.signal import Signal
 from ..numerics.arrays import LEAST_NOISE, Bools, Floats, median, scatter, subsample
 
-# Half a duration of data must stand out by so many sigma, and by this share of the depth.
-_SIGMA, _SHARE_OF_DEPTH = 8.0, 0.5
-# The trend is then doubted for so many durations to each side.
+# Half a duration of data must rise by so many sigma, or so many points be so many times noisier.
+_RISE_SIGMA, _BURST_POINTS, _BURST_FACTOR = 8.0, 16, 6.0
+# Either is harmless while it is under this share of the depth.
+_SHARE_OF_DEPTH = 0.5
+# The trend is doubted for so many durations to each side.
 _REACH = 1.5
 # If more of the transit data than this would go, the excess is part of the signal.
 _MOST_LOST = 0.55
@@ -20,24 +22,56 @@ _LEAST_BLOCKS = 20
 
 def spoiled_points(signal: Signal, flux: Floats) -> Bools | None:
     """``flux`` is detrended. None if no point is spoiled."""
-    size = max(round(signal.duration / 2 / signal.cadence), 2)
-    blocks = flux[: len(flux) // size * size].reshape(-1, size) @ np.full(size, 1 / size)
-    middle = slice(size // 2, len(blocks) * size, size)
-    outside = np.isfinite(blocks) & (np.abs(signal.phase[middle]) > 0.75 * signal.duration)
-    if outside.sum() < _LEAST_BLOCKS:
+    where, size = np.hstack([_rises(signal, flux), _bursts(signal, flux)])
+    if not len(where):
         return None
-    sample = subsample(blocks[outside], 2000)
-    level = median(sample)
-    high = outside & (blocks > level + _SIGMA * max(scatter(sample), LEAST_NOISE))
-    if not high.any():
-        return None
-    in_transit = signal.near_transit(0.4) & np.isfinite(flux)
+    finite = np.isfinite(flux)
+    in_transit = signal.near_transit(0.4) & finite
     if not in_transit.any():
         return None
-    high &= blocks > level + _SHARE_OF_DEPTH * abs(level - median(flux[in_transit]))
+    depth = abs(median(subsample(flux[finite])) - median(flux[in_transit]))
+    where = where[size > _SHARE_OF_DEPTH * depth]
 
     time, reach = signal.curve.time, _REACH * signal.duration
-    start, stop = (np.searchsorted(time, time[middle][high] + way * reach) for way in (-1, 1))
-    edges = np.bincount(start, minlength=len(time) + 1) - np.bincount(stop, minlength=len(time) + 1)
-    spoiled = np.cumsum(edges)[:-1] > 0
-    return spoiled if high.any() and spoiled[in_transit].mean() < _MOST_LOST else None
+    start, stop = (
+        np.bincount(np.searchsorted(time, where + way * reach), minlength=len(time) + 1)
+        for way in (-1, 1)
+    )
+    spoiled = np.cumsum(start - stop)[:-1] > 0
+    return spoiled if len(where) and spoiled[in_transit].mean() < _MOST_LOST else None
+
+
+def _blocks(values: Floats, size: int) -> Floats:
+    return values[: len(values) // size * size].reshape(-1, size)
+
+
+def _rises(signal: Signal, flux: Floats) -> Floats:
+    """The times and heights of the stretches that lie far above the baseline."""
+    size = max(round(signal.duration / 2 / signal.cadence), 2)
+    means = _blocks(flux, size) @ np.full(size, 1 / size)
+    time, phase = (_blocks(x, size)[:, size // 2] for x in (signal.curve.time, signal.phase))
+    outside = np.isfinite(means) & (np.abs(phase) > 0.75 * signal.duration)
+    if outside.sum() < _LEAST_BLOCKS:
+        return np.empty((2, 0))
+    sample = subsample(means[outside], 2000)
+    height = means - median(sample)
+    high = outside & (height > _RISE_SIGMA * max(scatter(sample), LEAST_NOISE))
+    return np.array([time[high], height[high]])
+
+
+def _bursts(signal: Signal, flux: Floats) -> Floats:
+    """The times and sizes of the stretches in which the flux jumps about from point to point."""
+    steps = _blocks(np.abs(np.diff(flux)), _BURST_POINTS)
+    means = steps @ np.full(_BURST_POINTS, 1 / _BURST_POINTS)
+    known = np.isfinite(means)
+    if known.sum() < _LEAST_BLOCKS:
+        return np.empty((2, 0))
+    limit = _BURST_FACTOR * max(median(subsample(means[known], 2000)), LEAST_NOISE)
+    # An eclipse also takes large steps, but they do not turn back at every other point.
+    rows = np.flatnonzero(means > limit)
+    points = _blocks(flux, _BURST_POINTS)[rows]
+    turns = np.sum(np.diff(np.sign(np.diff(points))) != 0, axis=1)
+    size = np.sort(steps[rows])[:, _BURST_POINTS // 4]
+    burst = (size > limit / 3) & (turns > _BURST_POINTS // 3)
+    times = _blocks(signal.curve.time, _BURST_POINTS)[rows[burst]]
+    return np.array([times.ravel(), np.repeat(means[rows[burst]], _BURST_POINTS)])

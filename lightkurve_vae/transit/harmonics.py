@@ -92,7 +92,10 @@ def _dipping_events(events: Events) -> Repetition:
         return Repetition(cycle=int(events.cycle[strongest]), single=True)
 
     clear = (snr > _MISSING_SIGMA) & (events.depth > events.depth[strongest] / 2)
-    spacing = int(np.gcd.reduce(events.cycle[clear] - events.cycle[strongest]))
+    # Any two glitches have a spacing, so a long one needs a third.
+    spacing = int(np.gcd.reduce(events.cycle[clear] - events.cycle[strongest])) * int(
+        clear.sum() > 2
+    )
     weight = np.where(events.coverage > 0.5, events.depth_err**-2, 0)
     trials = []
     for multiple in {*range(2, _HIGHEST + 1), spacing} - {0, 1}:
@@ -129,6 +132,8 @@ def _divisor(folded: Fold) -> int:
 def _snr_if_alike(signal: Signal, detrend: str | None, divisor: int) -> float:
     """The S/N at a fraction of the period, or 0 unless its new events match the old ones."""
     shorter = fold(replace(signal, period=signal.period / divisor, alignment=None), detrend)
+    if shorter.wave and shorter.wave.explains_dip:
+        return 0.0
     events = measure_events(shorter, rough_shape(shorter))
     turns = [events.whole & (events.cycle % divisor == turn) for turn in range(divisor)]
     if not turns[0].any() or not any(turn.any() for turn in turns[1:]):

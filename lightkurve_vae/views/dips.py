@@ -12,7 +12,7 @@ from ..numerics.arrays import Floats, Ints, median, scatter, subsample, white_no
 
 # Points further above the baseline than this are flares, and are drawn in.
 FLARE_SIGMA = 4.0
-ODD_EVEN_SIGMA = 3.5
+ODD_EVEN_SIGMA = 4.0
 _LEAST_DIP_SIGMA = 3.0
 # With a large duty cycle the star's own phase curve would pass for noise and hide a deep dip.
 _MOST_RED_NOISE = 3.0

@@ -22,6 +22,7 @@ _SPANS = 10
 _LEAST_GAIN, _LEAST_GAIN_OF_PERIOD = 30.0, 9.0
 # A box on a strong transit gains this share from its shape alone.
 _LEAST_RELATIVE_GAIN = 0.15
+_OVER_CRESTS = 2.5
 # A dip this strong at the given ephemeris is the signal meant, however deep a neighbour is.
 _MEANT_SNR = 6.0
 # No span may count as deeper than this times the typical one, plus so many sigma.
@@ -60,6 +61,8 @@ def find_drift(fold: Fold) -> Drift | None:
     power = _power(dimming, weight)
     given = float(power[(early == 0) & (late == 0)][0])
     needed = max(DETECTION_SNR**2, given * (1 + _LEAST_RELATIVE_GAIN) + _LEAST_GAIN)
+    # On a variable star some line always finds troughs, and another finds crests as high.
+    needed = max(needed, _OVER_CRESTS * _power(-dimming, weight).max())
     # At the edge of the range, the true dip may lie further still.
     allowed = (power > needed) & (np.maximum(np.abs(early), np.abs(late)) < reach)
     if given > _MEANT_SNR**2:
