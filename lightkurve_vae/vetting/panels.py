@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ..lpp.plots import likeness_chart, score_chart
-from ..plots.chart import Chart, Rule, binned_points
+from ..plots.chart import Chart, Points, Rule, binned_points
 from ..plots.style import DATA, DOUBT_TEXT, FAIL_TEXT, FIT, NETWORK, PASS_TEXT, PPM_LABEL
 from ..position.plots import difference_chart
 from ..result import time_label
@@ -78,3 +78,9 @@ def _secondary_chart(report: "Report") -> Chart:
         ylabel=PPM_LABEL,
         note="" if seen else "There are no data at this phase.",
     )
+
+
+def thumbnail_chart(report: "Report") -> Chart:
+    """Odd and even transits over each other, which shows the shape, the noise and a binary."""
+    views = {NETWORK: report.evidence.odd, FIT: report.evidence.even}
+    return Chart([Points(view.phase, view.flux, color, size=2) for color, view in views.items()])
