@@ -54,6 +54,8 @@ class Journal:
             ]
             options = [entry.name, entry.time_format, entry.flux_unit, entry.stellar]
             digest.update(repr([epoch, numbers, options]).encode())
+        # Light curves in memory may be equal, and still have a page each.
+        digest.update(str(star[0].file or star[0].row).encode())
         source = star[0].source
         for member in source if isinstance(source, tuple | LightCurveCollection) else [source]:
             digest.update(_signature(member))

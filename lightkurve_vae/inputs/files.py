@@ -48,3 +48,11 @@ def read(
     if path.name.lower().endswith(FITS_SUFFIXES):
         return read_fits(path, time_format, flux_unit, flux_only)
     return read_text_curve(path, time_format, flux_unit)
+
+
+def read_light_curve(path: Path, time_format: str | None, flux_unit: Any) -> lk.LightCurve:
+    """What the methods need of a file that must hold a light curve."""
+    found = read(path, time_format=time_format, flux_unit=flux_unit, flux_only=True)
+    if not isinstance(found, lk.LightCurve):
+        raise ValueError(f"{path} holds pixels, not a light curve. Vet it by itself.")
+    return found

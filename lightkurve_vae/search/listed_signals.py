@@ -10,7 +10,7 @@ import numpy as np
 from lightkurve import LightCurveCollection
 
 from ..inputs.curve import Curve, read_curve
-from ..inputs.files import read
+from ..inputs.files import read_light_curve
 from ..inputs.signal import Signal
 from ..inputs.signal_list import Entry
 from ..numerics.arrays import wrap
@@ -20,6 +20,7 @@ T = TypeVar("T")
 # A search finds a binary again at such ratios as 2, 3/2 and 4/3 of its period.
 _DENOMINATORS = (1, 2, 3)
 _NEARLY_ALL = 0.9
+_MISSIONS = {"bkjd": "Kepler", "btjd": "TESS"}
 _SIZE_KEYS = ("RADIUS", "LOGG", "RADIUS_ERR", "LOGG_ERR")
 
 
@@ -66,22 +67,29 @@ class ListedStar:
 
 
 def read_star(entries: list[Entry]) -> Curve:
-    """The light curve that these entries share."""
+    """The light curve that these entries share. A bad file among good ones gives a warning."""
     options = {}
     for name in ("time_format", "flux_unit"):
         stated = {value.lower() for entry in entries if (value := getattr(entry, name))}
         if len(stated) > 1:
             raise ValueError(f"The rows of this file disagree on {name}: {sorted(stated)}.")
         options[name] = stated.pop() if stated else None
-    source = entries[0].source
-    if isinstance(source, tuple):
-        assumed = next(filter(None, (entry.assumed_time_format for entry in entries)), None)
-        curves = [read(path, flux_only=True, **options) for path in source]
+    if not (paths := entries[0].paths):
+        return read_curve(entries[0].source, flux_unit=options["flux_unit"])
+    curves, faults = [], []
+    for path in paths:
+        try:
+            curves.append(read_light_curve(path, **options))
+        except (ValueError, OSError) as error:
+            faults.append(str(error))
+    if not curves:
+        raise ValueError(" ".join(faults))
+    if assumed := next(filter(None, (entry.assumed_time_format for entry in entries)), None):
         for lc in curves:
-            if assumed and not lc.meta.get("MISSION"):
-                lc.meta["MISSION"] = {"bkjd": "Kepler", "btjd": "TESS"}[assumed]
-        source = LightCurveCollection(curves)
-    return read_curve(source, flux_unit=options["flux_unit"])
+            lc.meta["MISSION"] = lc.meta.get("MISSION") or _MISSIONS[assumed]
+    curve = read_curve(LightCurveCollection(curves), flux_unit=options["flux_unit"])
+    unread = {"unread": f"Some of the star's files are not used. {' '.join(faults)}"}
+    return replace(curve, warnings=curve.warnings | unread) if faults else curve
 
 
 def with_stellar(curve: Curve, stellar: dict[str, Any]) -> Curve:

@@ -22,6 +22,7 @@ import lightkurve as lk
 import numpy as np
 import pandas as pd
 from astropy.io import fits
+from astropy.timeseries import BoxLeastSquares
 
 import lightkurve_vae as lkv
 
@@ -74,7 +75,6 @@ def peers(path):
     days, raw = (np.array(column.value, float) for column in (lc.time, lc.flux))
     flux = wotan.flatten(days, raw, method="biweight", window_length=0.75)
     days, raw, flux = (values[np.isfinite(flux)] for values in (days, raw, flux))
-    days -= days[0]  # GERBLS counts its epochs from 0
     error = np.full(len(flux), np.diff(flux).std() / np.sqrt(2))
     points, search = gerbls.pyDataContainer(), gerbls.pyFastBLS()
     points.store(days, flux, error, convert_to_flux=False)
@@ -86,7 +86,10 @@ def peers(path):
     if abs(peaks.dchi2[best]) > PEER_LEAST_SNR**2:
         _, index, count = np.unique(days // PEER_SAMPLE, return_inverse=True, return_counts=True)
         binned = [np.bincount(index, values) / count for values in (days, raw, flux)]
-        ephemeris = peaks.P[best], peaks.t0[best], peaks.dur[best]
+        # When it downsamples, GERBLS's epochs and durations are off, so one fold gives them.
+        hours = PEER_HOURS[24 * peaks.P[best] > PEER_HOURS]
+        box = BoxLeastSquares(*binned[::2]).power([peaks.P[best]], hours / 24)
+        ephemeris = box.period[0], box.transit_time[0], box.duration[0]
         signal = TCELightCurve(1, *binned, error[0] / np.sqrt(count), *ephemeris)
         signal.compute_flux_metrics(SUN, verbose=False)
         for case in ("FA", "FP"):
