@@ -67,11 +67,10 @@ def fit_everywhere(grid: Grid, stiffness: float) -> Fit:
     return fit
 
 
-def slow_trend(points: Points, days: float) -> Floats:
-    """The part of the dimming that takes more than about so many days to repeat."""
-    cell = max(days / 40, points.cadence)
+def baseline(points: Points, cell: float, stiffness: float) -> Floats:
+    """The smooth part of the dimming, at each point. It bridges the points that have no weight."""
     grid = gridded(points, cell)
-    trend = grid.dimming - fit_everywhere(grid, days / cell / (2 * np.pi)).residual
+    trend = grid.dimming - fit_everywhere(grid, stiffness).residual
     return np.interp(points.time, points.time[0] + grid.number * cell, trend)
 
 
@@ -122,7 +121,7 @@ def _solve(value, weight, edges, rigidity, evidence, information, residual, misf
         usual = 0.0
         for i in range(start, stop):
             usual += weight[i]
-        usual /= stop - start
+        usual = usual / (stop - start) or 1.0
         penalty = rigidity * usual
 
         # A suffix of 1 or 2 means the value one or two cells earlier in the pass.

@@ -52,7 +52,7 @@ def strongest(
     tried = scan(points, limits, durations)
     for candidate in tried.candidates:
         found = fundamental(candidate, tried.series, points, limits)
-        if signal := polished(found, curve, points, limits, flat):
+        if signal := polished(found, curve, points, limits):
             return _described(signal, false_alarm_probability(found.merit)), tried
     return None, tried
 

@@ -1,4 +1,7 @@
-"""Summing the events at every period and phase, by the fast-folding algorithm (Staelin 1969)."""
+"""Summing the events at every period and phase, by the fast-folding algorithm (Staelin 1969).
+
+The sums are 16-bit integers, which is twice as fast as floats and ample for finding peaks.
+"""
 
 from typing import Any, NamedTuple
 
@@ -6,17 +9,26 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
+from numpy.typing import NDArray
 
-from ..numerics.arrays import Floats
+from ..numerics.arrays import Floats, Ints
 from .compiled import compiled
 from .events import Events
+
+Shorts = NDArray[np.int16]
 
 # No event adds more sigma to a fold than this, or one glitch would win at every period.
 _CLIP = 5.0
 # With so many events the sum of their weights hardly varies, and is not folded.
-_MANY_EVENTS = 16
-_LANES = 8
-_BLOCK = 256
+_MANY_EVENTS = 12
+_LARGEST = 2**15 - 1
+# The integers that stand for one sigma: fewer where there are many events to add.
+_LEAST_SIGMA, _MOST_SIGMA = 2.5, 100.0
+# Those for the weight of a usual event, and for an S/N of 1.
+_UNIT_WEIGHT, _UNIT_SNR = 400.0, 200.0
+_LANES, _BLOCK = 16, 1024
+# The parts of the work array, each as long as a fold.
+_EVIDENCE, _WEIGHT, _ZEROS, _FIRST, _SECOND, _THIRD, _PARTS = range(7)
 
 
 class Peaks(NamedTuple):
@@ -29,44 +41,53 @@ class Peaks(NamedTuple):
 
 def fold_events(events: Events, shortest: float, longest: float, observed: float) -> Peaks:
     """Periods from ``shortest`` to ``longest`` days, in data that cover ``observed`` days."""
-    limit = _CLIP * np.sqrt(events.weight)
-    evidence = np.clip(events.evidence, -limit, limit)
     periods = np.arange(int(shortest / events.cell), int(longest / events.cell) + 1)
-    room = len(evidence) + periods[-1] + 2 * _LANES
-    work = np.zeros(4 * room, np.float32)
-    filled = events.running_totals[1]
-    peaks = Peaks(*np.zeros((3, len(periods))))
-    few = observed / _MANY_EVENTS / events.cell
-    total = float(events.weight.sum())
-    _scan(evidence, events.weight, total, filled, periods, few, work, work.view(np.int32), *peaks)
-    return Peaks(peaks.period * events.cell, peaks.epoch * events.cell, peaks.snr)
+    size, filled = len(events.weight), events.running_totals[1]
+    weight = events.weight * np.float32(filled[-1] / events.weight.sum())
+    sigma = min(max(_LARGEST / _CLIP * shortest / observed, _LEAST_SIGMA), _MOST_SIGMA)
+    work = np.zeros((_PARTS, size + 2 * periods[-1] + 2 * _LANES), np.int16)
+    work[_EVIDENCE, :size] = np.rint(events.snr.clip(-_CLIP, _CLIP) * np.sqrt(weight) * sigma)
+    work[_WEIGHT, :size] = np.minimum(weight * _UNIT_WEIGHT + 0.5, _LARGEST)
+    place, top = np.zeros((2, len(periods)), np.intp)
+    rows = np.maximum(-(-size // periods), 2)
+    few = periods > observed / _MANY_EVENTS / events.cell
+    to_snr = _UNIT_SNR * np.sqrt(_UNIT_WEIGHT) / sigma
+    _scan(work.ravel(), filled, periods, rows, few, to_snr, place, top)
+    drift, phase = np.divmod(place, periods)
+    snr = top * np.where(few, 1 / _UNIT_SNR, np.sqrt(periods / filled[-1]) / sigma)
+    return Peaks((periods + drift / (rows - 1)) * events.cell, phase * events.cell, snr)
 
 
 @intrinsic
 def _add_lanes(typing: Any, array: Any, target: Any, first: Any, second: Any) -> Any:
-    """``array[target:][:8] = array[first:][:8] + array[second:][:8]``, as one instruction.
+    """``array[target:][:16] = array[first:][:16] + array[second:][:16]``, without overflowing.
 
-    Rows are short, and a plain loop spends three times as long on starting and ending as on adding.
+    Rows are short, and a plain loop would spend longer on starting and ending than on adding.
     """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        vector = ir.VectorType(ir.FloatType(), _LANES).as_pointer()
-        to, *terms = (builder.bitcast(builder.gep(data, [at]), vector) for at in arguments[1:])
-        builder.store(builder.fadd(*(builder.load(term, align=4) for term in terms)), to, align=4)
+        lanes = ir.VectorType(ir.IntType(16), _LANES)
+        add = builder.module.declare_intrinsic(
+            f"llvm.sadd.sat.v{_LANES}i16", fnty=ir.FunctionType(lanes, [lanes, lanes])
+        )
+        to, *terms = (
+            builder.bitcast(builder.gep(data, [at]), lanes.as_pointer()) for at in arguments[1:]
+        )
+        builder.store(builder.call(add, [builder.load(x, align=2) for x in terms]), to, align=2)
 
     return types.void(array, types.intp, types.intp, types.intp), emit
 
 
 @compiled
-def _fold(series, filled, period, rows, work, source, target, zeros):
-    """Return where in ``work`` the folds start: row ``s`` is at ``period + s / (rows - 1)``."""
-    size = len(series)
-    start = work[source:]
-    for i in range(size):
-        start[i] = series[i]
-    for i in range(size, rows * period):
-        start[i] = 0
+def _fold(
+    work: Shorts, filled: Floats, period: int, rows: int, source: int, target: int, spare: int
+) -> int:
+    """Return where in ``work`` the folds start: row ``s`` is at ``period + s / (rows - 1)``.
+
+    Neighbouring groups of rows are merged, level by level. Groups without data are skipped.
+    """
+    size, zeros = len(filled) - 1, len(work) // _PARTS * _ZEROS
     groups = 1
     while 2 * groups < rows:
         groups *= 2
@@ -75,19 +96,20 @@ def _fold(series, filled, period, rows, work, source, target, zeros):
         for group in range(groups):
             low, middle = int(group * share), int((group + 0.5) * share)
             high = int((group + 1) * share)
-            has_head = filled[middle * period] > filled[low * period]
-            has_tail = filled[min(high * period, size)] > filled[middle * period]
+            filled_by_middle = filled[min(middle * period, size)]
+            has_head = filled_by_middle > filled[min(low * period, size)]
+            has_tail = filled[min(high * period, size)] > filled_by_middle
             if not (has_head or has_tail):
                 continue
             steps = 1 / max(high - low - 1, 1)
             head_rate, tail_rate = (middle - low - 1) * steps, (high - middle - 1) * steps
             turns = 0
             for drift in range(high - low):
-                tail_drift = int(drift * tail_rate + 0.5)
+                head_drift, tail_drift = int(drift * head_rate + 0.5), int(drift * tail_rate + 0.5)
                 if drift - tail_drift - turns >= period:
                     turns += period
                 shift = drift - tail_drift - turns
-                head = source + (low + int(drift * head_rate + 0.5)) * period if has_head else zeros
+                head = source + (low + head_drift) * period if has_head else zeros
                 tail = source + (middle + tail_drift) * period if has_tail else zeros
                 row = target + (low + drift) * period
                 # Each run may overshoot its end, into what is written next.
@@ -95,35 +117,39 @@ def _fold(series, filled, period, rows, work, source, target, zeros):
                     _add_lanes(work, row + j, head + j, tail + shift + j)
                 for j in range(period - shift, period, _LANES):
                     _add_lanes(work, row + j, head + j, tail + shift + j - period)
-        source, target, groups = target, source, groups // 2
+        source, target, spare, groups = target, spare, target, groups // 2
     return source
 
 
 @compiled
-def _scan(evidence, weight, total, filled, periods, few, work, bits, best_period, epoch, snr):
-    room = len(work) // 4
+def _scan(
+    work: Shorts,
+    filled: Floats,
+    periods: Ints,
+    rows: Ints,
+    few: NDArray[np.bool_],
+    to_snr: float,
+    place: Ints,
+    top: Ints,
+) -> None:
+    """Find each period's highest sum or, where the events are ``few``, its highest S/N."""
+    room = len(work) // _PARTS
+    first, second, third = _FIRST * room, _SECOND * room, _THIRD * room
     for trial in range(len(periods)):
-        period = periods[trial]
-        rows = max((len(evidence) + period - 1) // period, 2)
-        size = rows * period
-        at = _fold(evidence, filled, period, rows, work, room - room, room, 3 * room)
-        if period > few:
-            other = _fold(weight, filled, period, rows, work, room - at, 2 * room, 3 * room)
-            sums, weights = work[at : at + size], work[other : other + size]
-            for i in range(size):
-                sums[i] *= abs(sums[i]) / (weights[i] + np.float32(1e-6))
-        # Positive floats rank as their bits do, and integers compare eight at a time.
-        highest, where = 0, at
-        for start in range(at, at + size, _BLOCK):
-            block = bits[start : min(start + _BLOCK, at + size)]
-            top = np.int32(0)
+        period, count = periods[trial], rows[trial]
+        at = _fold(work, filled, period, count, _EVIDENCE * room, first, second)
+        sums = work[at : at + count * period]
+        if few[trial]:
+            other = _fold(work, filled, period, count, _WEIGHT * room, first + second - at, third)
+            weights = work[other : other + count * period]
+            for i in range(len(sums)):
+                noise = np.sqrt(np.float32(weights[i]) + np.float32(1))
+                sums[i] = np.int32(np.float32(sums[i]) * np.float32(to_snr) / noise)
+        for start in range(0, len(sums), _BLOCK):
+            block, highest = sums[start : start + _BLOCK], np.int16(0)
             for i in range(len(block)):
-                top = max(top, block[i])
-            if top > highest:
-                highest, where = top, start
-        while highest and bits[where] != highest:
-            where += 1
-        best_period[trial] = period + (where - at) // period / (rows - 1)
-        epoch[trial] = (where - at) % period
-        peak = max(work[where], 0.0)
-        snr[trial] = np.sqrt(peak) if period > few else peak * np.sqrt(period / total)
+                highest = max(highest, block[i])
+            if highest > top[trial]:
+                top[trial], place[trial] = highest, start
+        while sums[place[trial]] < top[trial] and top[trial]:
+            place[trial] += 1

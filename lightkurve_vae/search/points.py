@@ -13,6 +13,7 @@ _LONG_GAP, _LONG_GAP_CADENCES = 0.3, 5
 # Noise is measured in blocks of so many days, and of at least so many points.
 _NOISE_DAYS, _NOISE_POINTS = 0.5, 48
 _NEIGHBOUR_BLOCKS = 4
+_LEVEL_SAMPLES = 101
 # Keeps the weights of noise-free data finite, and their sums within single precision.
 _LEAST_NOISE = 1e-7
 # Outliers are judged against a running median over so many days.
@@ -51,6 +52,12 @@ class Points:
         lengths = self.time[self.edges[1:] - 1] - self.time[self.edges[:-1]]
         return float((lengths + self.cadence).sum())
 
+    def sampled(self, values: Floats, count: int) -> Floats:
+        """Each segment's median, of ``count`` evenly spaced values."""
+        shares = (np.arange(count) + 0.5) / count
+        at = self.edges[:-1, None] + (np.diff(self.edges)[:, None] * shares).astype(np.intp)
+        return np.sort(values[at])[:, count // 2]
+
 
 def binned(time: Floats, flux: Floats, width: float) -> Points:
     """Averages over ``width`` days, relative to each segment's level and weighted by count."""
@@ -63,7 +70,7 @@ def binned(time: Floats, flux: Floats, width: float) -> Points:
     if len(first) < len(time):
         time, flux = (np.add.reduceat(column, first) / count for column in (time, flux))
     points = Points(time, flux, count)
-    levels = np.array([median(subsample(part, 200)) for part in np.split(flux, points.edges[1:-1])])
+    levels = points.sampled(flux, _LEVEL_SAMPLES)
     # A scrap of data inside a deep eclipse must not be scaled up without limit.
     levels = np.maximum(levels, 0.1 * abs(median(levels)) or 1.0)
     return replace(points, dimming=1 - flux / np.repeat(levels, np.diff(points.edges)))

@@ -8,6 +8,8 @@ from ..inputs.curve import Curve
 from ..inputs.signal import Signal
 from ..transit.aliases import shortest_period
 from ..transit.ephemeris_fit import fit_ephemeris
+from .baseline import baseline
+from .events import CELLS_PER_DURATION, Events
 from .candidates import Candidate
 from .duration import LONGEST_SHARE, best_shape
 from .harmonics import deeper_of_two
@@ -23,15 +25,13 @@ _BOX_TO_TRANSIT = 1.15
 
 
 def polished(
-    found: Candidate, curve: Curve, points: Points, limits: Limits, flat: bool
+    found: Candidate, curve: Curve, points: Points, limits: Limits
 ) -> Signal | None:
     """None if the peak lacks the data that vetting needs, or lies outside the limits."""
     single, epoch = bool(np.isinf(found.period)), float(points.time[0] + found.epoch)
-    # Binned and without pulsations, the curve is quicker to fit and gives better times.
-    clean = Curve(points.time, 1 - points.dimming, curve.time_system, curve.meta)
     period = 2 * points.span if single else found.period
     box = found.events.duration
-    signal = Signal(clean, period, epoch, min(_BOX_TO_TRANSIT * box, LONGEST_SHARE * period))
+    signal = Signal(curve, period, epoch, min(_BOX_TO_TRANSIT * box, LONGEST_SHARE * period))
     strong = found.snr > _STRONG_SNR
     signal = _with_duration(signal, points, _STRONG_RANGE if strong else _FAINT_RANGE)
     if single:
@@ -40,13 +40,22 @@ def polished(
     elif limits.allow(2 * period) and (primary := deeper_of_two(points, signal)) is not None:
         signal = replace(signal, period=2 * period, epoch=primary)
     try:
-        signal = fit_ephemeris(signal, None if flat else "lightkurve")
+        signal = fit_ephemeris(_flattened(signal, points, found.events), None)
     except ValueError:
         return None
     if strong:
         signal = _with_duration(signal, points, _FAINT_RANGE)
     signal = replace(signal, curve=curve.without_spikes(signal.period))
     return signal if _can_be_folded(signal) else None
+
+
+def _flattened(signal: Signal, points: Points, events: Events) -> Signal:
+    """On the search's own points and baseline, which are fewer and have no pulsations."""
+    bare = Curve(points.time, points.dimming, signal.curve.time_system, signal.curve.meta)
+    outside = replace(points, weight=points.weight * ~replace(signal, curve=bare).near_transit())
+    cell = min(events.cell, signal.duration / CELLS_PER_DURATION)
+    flux = 1 - points.dimming + baseline(outside, cell, events.stiffness * events.cell / cell)
+    return replace(signal, curve=replace(bare, flux=flux))
 
 
 def _with_duration(signal: Signal, points: Points, shares: tuple[float, float]) -> Signal:

@@ -11,11 +11,13 @@ import numpy as np
 from scipy import fft
 
 from ..numerics.arrays import MAD_TO_SIGMA, Floats, median, subsample
-from .baseline import slow_trend
+from .baseline import baseline
 from .points import Points
 
 # Slower variation, in cycles a day, is left to the baseline.
 _SLOWEST = 0.3
+# A trend that bends over so many days, in so many cells, takes little of anything faster.
+_TREND_DAYS, _TREND_CELLS = 0.8, 6
 # Peaks are removed from so many times the power around them, and looked at from so many.
 _CERTAIN, _LIKELY = 20.0, 6.0
 # The power around a peak is the median over so many cycles a day, and at least so many samples.
@@ -29,12 +31,13 @@ _CLIP_SIGMA = 4.0
 _CAMPAIGN_GAP, _CADENCE_RATIO = 30.0, 1.2
 # Room after the data, so that a wave need not join up with its own start.
 _PADDING = 1.25
-_LEAST_POINTS = 200
+_LEAST_POINTS, _CADENCE_SAMPLES = 200, 15
 
 
 def without_pulsations(points: Points) -> Points:
     waves = np.zeros(len(points.time))
-    residual = points.dimming - slow_trend(points, 1.5 / _SLOWEST)
+    cell = max(_TREND_DAYS / _TREND_CELLS, points.cadence)
+    residual = points.dimming - baseline(points, cell, _TREND_DAYS / cell)
     for part, cadence in _campaigns(points):
         if part.stop - part.start >= _LEAST_POINTS:
             steps = np.rint(np.diff(points.time[part], prepend=points.time[part.start]) / cadence)
@@ -43,9 +46,11 @@ def without_pulsations(points: Points) -> Points:
 
 
 def _campaigns(points: Points) -> Iterator[tuple[slice, float]]:
-    time, start, cadence = points.time, 0, 0.0
-    for first, stop in zip(points.edges[:-1], points.edges[1:], strict=True):
-        own = median(np.diff(time[first : min(stop, first + 50)])) if stop - first > 5 else cadence
+    time, start, cadence, edges = points.time, 0, 0.0, points.edges
+    steps = points.sampled(np.append(np.diff(time), points.cadence), _CADENCE_SAMPLES)
+    cadences = np.where(np.diff(edges) > _CADENCE_SAMPLES, steps, 0)
+    for first, own in zip(edges[:-1].tolist(), cadences.tolist(), strict=True):
+        own = own or cadence
         changed = cadence and not 1 / _CADENCE_RATIO < own / cadence < _CADENCE_RATIO
         if first and (changed or time[first] - time[first - 1] > _CAMPAIGN_GAP):
             yield slice(start, first), cadence or points.cadence
