@@ -8,8 +8,8 @@ from tqdm import tqdm
 from ..inputs.curve import Curve
 from ..inputs.signal import Signal
 from .candidates import Scan, scan
+from .confirm import ranked
 from .events import CELLS_PER_DURATION
-from .harmonics import fundamental
 from .limits import Limits
 from .points import binned, weighted
 from .polish import polished
@@ -50,10 +50,9 @@ def strongest(
         else limits.durations
     )
     tried = scan(points, limits, durations)
-    for candidate in tried.candidates:
-        found = fundamental(candidate, tried.series, points, limits)
+    for found in ranked(tried, points, limits):
         if signal := polished(found, curve, points, limits):
-            return _described(signal, false_alarm_probability(found.merit)), tried
+            return _described(signal, false_alarm_probability(found.peak.merit)), tried
     return None, tried
 
 

@@ -21,6 +21,8 @@ _STRONGEST, _LEAST_EVENT_SNR = 6, 4.0
 _FEW_EVENTS = 8
 # A dip shorter than so many days is a glitch, unless it repeats many times.
 _SHORTEST_RARE = 1 / 24
+# So is a single one of fewer cadences than this.
+_SINGLE_CADENCES = 4
 # A duration is tried at least from the period at which it is so many times the Sun's, to so many.
 _LONGEST, _SHORTEST = 5.0, 0.42
 # It is also tried at longer periods while their cells times the data's stay below this.
@@ -102,7 +104,7 @@ def _periods_to_fold(duration: float, points: Points, limits: Limits) -> tuple[f
 def _rare(events: Events, points: Points, limits: Limits) -> Iterator[Candidate]:
     """The strongest dip alone, and any two strong ones with whole periods between them."""
     time, snr = events.strongest(_STRONGEST, _LEAST_EVENT_SNR)
-    if len(time) and limits.singles:
+    if len(time) and limits.singles and events.duration > _SINGLE_CADENCES * points.cadence:
         lone = float(merit(snr[0], np.inf, events.duration, points))
         yield Candidate(lone, float(snr[0]), np.inf, float(time[0]), events)
     first, second = np.nonzero(time[:, None] < time)

@@ -25,10 +25,15 @@ _PROFILE_PHASE = np.linspace(-0.5, 0.5, 201)
 
 
 class Shape(NamedTuple):
-    """A transit's duration in days, and its S/N against all that it leaves unexplained."""
+    """A transit's duration in days, and its S/N against all that it leaves unexplained.
+
+    ``depth`` and ``depth_weight`` are those of each transit in its stack.
+    """
 
     snr: float
     duration: float
+    depth: Floats = np.empty(0)
+    depth_weight: Floats = np.empty(0)
 
 
 def estimate_duration(curve: Curve, period: float, epoch: float, detrend: bool = True) -> float:
@@ -63,13 +68,14 @@ def best_shape(
         depth = float(stack.depth @ stack.depth_weight / stack.depth_weight.sum())
         durations, impacts = scale * shares, _IMPACTS if shares is _FINE else _IMPACTS[::2]
         bank = _bank(durations, impacts, depth, stack.reach / BINS, exposure)
-        return _best_of(bank, durations, stack.dimming, stack.weight, flat)
+        best = _best_of(bank, durations, stack.dimming, stack.weight, flat)
+        return Shape(*best, stack.depth, stack.depth_weight)
 
     steps = int(np.ceil(np.log(scales[1] / scales[0]) / np.log(_STEP) - 1e-9))
     ladder = scales[0] * (scales[1] / scales[0]) ** (np.arange(steps + 1) / max(steps, 1))
-    rough = max(fitted(scale, _ROUGH) for scale in ladder)
+    rough = max((fitted(scale, _ROUGH) for scale in ladder), key=lambda shape: shape.snr)
     fine = fitted(min(1.2 * rough.duration, LONGEST_SHARE * period), _FINE)
-    return Shape(max(fine.snr, rough.snr), (fine if fine.snr else rough).duration)
+    return fine._replace(snr=max(fine.snr, rough.snr)) if fine.snr else rough
 
 
 def _bank(
@@ -92,7 +98,10 @@ def _light_lost(log2_depth: int, impact: float) -> Floats:
     return np.append(0, np.cumsum(dimming)) / dimming.sum()
 
 
-def _best_of(bank: Floats, durations: Floats, dimming: Floats, weight: Floats, flat: bool) -> Shape:
+def _best_of(
+    bank: Floats, durations: Floats, dimming: Floats, weight: Floats, flat: bool
+) -> tuple[float, float]:
+    """The S/N and the duration."""
     # Errors in the baselines add up to a constant and a parabola, which are fitted along.
     root = np.sqrt(weight)
     level = root / np.linalg.norm(root)
@@ -106,4 +115,4 @@ def _best_of(bank: Floats, durations: Floats, dimming: Floats, weight: Floats, f
     residual = (data - bank[best] * overlap[best] / norm[best]) * root
     sums, weights = (x.reshape(-1, _MISFIT_BINS).sum(1) for x in (residual, weight))
     misfit = float(sums**2 @ (1 / (weights + 1e-300))) / max(np.count_nonzero(weights) - 3, 1)
-    return Shape(float(np.sqrt(gain[best] / max(misfit, 1))), float(durations[best[1]]))
+    return float(np.sqrt(gain[best] / max(misfit, 1))), float(durations[best[1]])

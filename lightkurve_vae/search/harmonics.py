@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..inputs.signal import Signal
-from ..numerics.arrays import Floats
-from .candidates import Candidate, best_of
+from ..numerics.arrays import Floats, median, wrap
+from .candidates import Candidate, Scan, best_of
 from .events import Events
 from .limits import Limits
 from .points import Points
@@ -16,24 +16,40 @@ _DIVISORS = (2, 3, 5, 7)
 _BENEFIT_OF_DOUBT = 1.5
 # It is also taken if the dips in between are plain, at this S/N and this share of the depth, as
 # when one sector is more diluted than another.
-_PLAIN_SNR, _PLAIN_SHARE = 4.5, 0.3
+_PLAIN_SNR, _PLAIN_SHARE = 4.5, 0.2
 # Odd and even dips are two kinds of eclipse if they differ by so many sigma, and by this share of
 # the depth over the root of their number, which spots and the cadence can bring about.
-_UNLIKE_SIGMA, _UNLIKE_SHARE = 5.0, 0.25
+_UNLIKE_SIGMA, _UNLIKE_SHARE = 5.0, 0.4
+# Nearly all dips deeper than this are eclipses, and for them this share is enough.
+_ECLIPSE_DEPTH, _ECLIPSE_SHARE = 0.05, 0.02
+# A depth has this many times the variance of its own points, as its baseline is uncertain too.
+_BASELINE_NOISE = 2.0
 
 
-def fundamental(
-    found: Candidate, series: list[Events], points: Points, limits: Limits
-) -> Candidate:
+def fundamental(found: Candidate, tried: Scan, points: Points, limits: Limits) -> Candidate:
     """The shortest fraction of the period at which the dips go on."""
-    for divisor in _DIVISORS if np.isfinite(found.period) else ():
+    if np.isinf(found.period):
+        return found
+    rivals = [other for other in tried.candidates if other.merit > found.merit - _BENEFIT_OF_DOUBT]
+    found = next((other for other in rivals if _is_fraction(other, found)), found)
+    for divisor in _DIVISORS:
         while _goes_on_between(found, divisor, limits):
-            shorter = retried(found._replace(period=found.period / divisor), series, points, limits)
+            shorter = found._replace(period=found.period / divisor)
+            shorter = _retried(shorter, tried.series, points, limits)
             found = shorter._replace(merit=max(shorter.merit, found.merit))
     return found
 
 
-def retried(found: Candidate, series: list[Events], points: Points, limits: Limits) -> Candidate:
+def _is_fraction(other: Candidate, found: Candidate) -> bool:
+    """Whether ``other`` has the dips of ``found``, and more between them."""
+    if not other.period < found.period / 1.5:
+        return False
+    cycle, _, _ = found.events.at(found.period, found.epoch)
+    misses = wrap(found.epoch + cycle * found.period - other.epoch, other.period)
+    return bool(np.abs(misses).max(initial=0) < found.events.duration / 2)
+
+
+def _retried(found: Candidate, series: list[Events], points: Points, limits: Limits) -> Candidate:
     """The best peak near an ephemeris, at its own duration and the two beside it."""
     own = series.index(found.events)
     start = np.array([found.period]), np.array([found.epoch])
@@ -59,9 +75,12 @@ def _goes_on_between(found: Candidate, divisor: int, limits: Limits) -> bool:
         return False
     evidence = weight * np.clip(depth, -noise, 2 * typical + noise)
     level = evidence[own].sum() / weight[own].sum()
-    between, total = evidence[~own].sum(), weight[~own].sum()
-    plain = between > max(_PLAIN_SNR * np.sqrt(total), _PLAIN_SHARE * level * total)
-    return bool(plain or level * between - level**2 * total / 2 > -_BENEFIT_OF_DOUBT)
+    together = max(evidence.sum(), 0) ** 2 / weight.sum()
+    if (together - level**2 * weight[own].sum()) / 2 > -_BENEFIT_OF_DOUBT:
+        return True
+    # Strong dips have given up some of their weight, so here each counts once.
+    snr = (evidence / np.sqrt(weight))[~own].sum() / np.sqrt(np.count_nonzero(~own))
+    return bool(snr > _PLAIN_SNR and median(depth[~own]) > _PLAIN_SHARE * level)
 
 
 def deeper_of_two(points: Points, signal: Signal) -> float | None:
@@ -77,12 +96,9 @@ def deeper_of_two(points: Points, signal: Signal) -> float | None:
     means = np.bincount(odd, weight * depth) / totals
     scatter = weight @ (depth - means[odd]) ** 2 / (len(depth) - 2)
     error = np.sqrt(max(scatter, _BASELINE_NOISE) * (1 / totals).sum())
-    least = max(_UNLIKE_SIGMA * error, _UNLIKE_SHARE * means.max() / np.sqrt(len(depth)))
+    share = _ECLIPSE_SHARE if means.max() > _ECLIPSE_DEPTH else _UNLIKE_SHARE
+    least = max(_UNLIKE_SIGMA * error, share * means.max() / np.sqrt(len(depth)))
     return epoch + period * int(means.argmax()) if np.ptp(means) > least else None
-
-
-# A depth has this many times the variance of its own points, as its baseline is uncertain too.
-_BASELINE_NOISE = 2.0
 
 
 def _weighted_median(values: Floats, weights: Floats) -> float:

@@ -1,4 +1,4 @@
-"""From a peak to a signal: its duration, its exact ephemeris, and its errors and aliases."""
+"""From a peak to a signal: its exact ephemeris, with errors and aliases."""
 
 from dataclasses import replace
 
@@ -9,60 +9,60 @@ from ..inputs.signal import Signal
 from ..transit.aliases import shortest_period
 from ..transit.ephemeris_fit import fit_ephemeris
 from .baseline import baseline
-from .events import CELLS_PER_DURATION, Events
-from .candidates import Candidate
+from .confirm import Confirmed
 from .duration import LONGEST_SHARE, best_shape
+from .events import CELLS_PER_DURATION, Events
 from .harmonics import deeper_of_two
 from .limits import Limits
 from .points import Points
 
-# Above this S/N the scores level off, and may favour a box that is so many times too short or long.
-_STRONG_SNR, _STRONG_RANGE = 8.0, (0.4, 6.0)
-# Below it, the data cannot tell a duration much better than the box did.
-_FAINT_RANGE = (0.6, 1.9)
-# A transit lasts about this much longer than the box that fits it best.
-_BOX_TO_TRANSIT = 1.15
+# A fit that moves a transit by this share of its duration has sharpened the stack: fit it again.
+_MOVED, _MOST_FITS = 0.05, 3
+# Below this S/N, such moves are only noise.
+_SHARP_SNR = 8.0
 
 
-def polished(
-    found: Candidate, curve: Curve, points: Points, limits: Limits
-) -> Signal | None:
-    """None if the peak lacks the data that vetting needs, or lies outside the limits."""
-    single, epoch = bool(np.isinf(found.period)), float(points.time[0] + found.epoch)
-    period = 2 * points.span if single else found.period
-    box = found.events.duration
-    signal = Signal(curve, period, epoch, min(_BOX_TO_TRANSIT * box, LONGEST_SHARE * period))
-    strong = found.snr > _STRONG_SNR
-    signal = _with_duration(signal, points, _STRONG_RANGE if strong else _FAINT_RANGE)
-    if single:
-        period = shortest_period(curve.time, epoch, signal.duration)
-        signal = replace(signal, period=max(period, limits.shortest), single=True)
-    elif limits.allow(2 * period) and (primary := deeper_of_two(points, signal)) is not None:
-        signal = replace(signal, period=2 * period, epoch=primary)
+def polished(found: Confirmed, curve: Curve, points: Points, limits: Limits) -> Signal | None:
+    """None if the peak lacks the data that vetting needs."""
+    peak, duration = found
+    epoch, single = float(points.time[0] + peak.epoch), bool(np.isinf(peak.period))
+    period = shortest_period(curve.time, epoch, duration) if single else peak.period
+    bare = Curve(points.time, points.dimming, curve.time_system, curve.meta)
+    signal = Signal(bare, max(period, limits.shortest), epoch, duration, single=single)
     try:
-        signal = fit_ephemeris(_flattened(signal, points, found.events), None)
-    except ValueError:
+        signal = _sharpened(signal, points, peak.events, _MOST_FITS if peak.snr > _SHARP_SNR else 1)
+        doubling = not single and limits.allow(2 * signal.period)
+        if doubling and (primary := deeper_of_two(points, signal)) is not None:
+            signal = replace(signal, period=2 * signal.period, epoch=primary)
+            signal = _sharpened(_with_duration(signal, points), points, peak.events, 1)
+    except ValueError:  # The fold has no data in transit, or none outside.
         return None
-    if strong:
-        signal = _with_duration(signal, points, _FAINT_RANGE)
     signal = replace(signal, curve=curve.without_spikes(signal.period))
     return signal if _can_be_folded(signal) else None
 
 
+def _sharpened(signal: Signal, points: Points, events: Events, most_fits: int) -> Signal:
+    for fits in range(1, most_fits + 1):
+        before, signal = signal, fit_ephemeris(_flattened(signal, points, events), None)
+        moves = np.abs(signal.phase - before.phase)[np.abs(before.phase) < before.duration]
+        if fits == most_fits or moves.max(initial=0) < _MOVED * before.duration:
+            break
+        signal = _with_duration(signal, points)
+    return signal
+
+
 def _flattened(signal: Signal, points: Points, events: Events) -> Signal:
     """On the search's own points and baseline, which are fewer and have no pulsations."""
-    bare = Curve(points.time, points.dimming, signal.curve.time_system, signal.curve.meta)
-    outside = replace(points, weight=points.weight * ~replace(signal, curve=bare).near_transit())
+    outside = replace(points, weight=points.weight * ~signal.near_transit())
     cell = min(events.cell, signal.duration / CELLS_PER_DURATION)
     flux = 1 - points.dimming + baseline(outside, cell, events.stiffness * events.cell / cell)
-    return replace(signal, curve=replace(bare, flux=flux))
+    return replace(signal, curve=replace(signal.curve, flux=flux))
 
 
-def _with_duration(signal: Signal, points: Points, shares: tuple[float, float]) -> Signal:
-    longest = min(shares[1] * signal.duration, LONGEST_SHARE * signal.period)
-    shortest = min(max(shares[0] * signal.duration, 2 * points.cadence), longest)
-    ephemeris = signal.period, signal.epoch
-    shape = best_shape(points.time, points.dimming, *ephemeris, (shortest, longest), points.cadence)
+def _with_duration(signal: Signal, points: Points) -> Signal:
+    longest = min(1.5 * signal.duration, LONGEST_SHARE * signal.period)
+    ephemeris, scales = (signal.period, signal.epoch), (longest / 4, longest)
+    shape = best_shape(points.time, points.dimming, *ephemeris, scales, points.cadence)
     return replace(signal, duration=shape.duration) if shape.snr else signal
 
 

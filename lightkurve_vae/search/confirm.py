@@ -1,0 +1,89 @@
+"""A second look at the best peaks, with a transit's own shape in place of a box.
+
+The scores level off for strong dips, and a deep eclipse passes for noise in the scatter that scales
+them. The stack of the transits has neither fault, and shows the sharp edges that a ramp lacks.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from .candidates import Candidate, Scan
+from .duration import LONGEST_SHARE, Shape, best_shape
+from .harmonics import fundamental
+from .limits import Limits
+from .points import Points
+from .significance import merit
+
+# So many of the best peaks get a look, if this share of their S/N against white noise would win.
+_LOOKS, _PROMISE = 8, 0.6
+# A transit lasts about this much longer than the box that fits it best.
+_BOX_TO_TRANSIT = 1.15
+# The stack is fitted at scales of so many boxes. Above this S/N, a box may be far too short.
+_SCALES, _STRONG_SCALES, _STRONG_SNR = (1.0, 2.0), (0.5, 4.0), 8.0
+# The stack is blind to slow noise, so only this share of its S/N can raise a peak.
+_TRUSTED_SHARE = 0.45
+# A peak keeps no more than so many times the stack's S/N, or this S/N, which the stack cannot judge.
+_MOST_ABOVE_STACK, _FAINT_SNR = 1.5, 5.5
+# The stack speaks for transits whose depths differ by no more than this share.
+_DEPTH_SCATTER = 0.55
+
+
+class Confirmed(NamedTuple):
+    """A peak at its shortest period, and its duration from first to last contact, in days."""
+
+    peak: Candidate
+    duration: float
+
+
+def ranked(tried: Scan, points: Points, limits: Limits) -> Iterator[Confirmed]:
+    """The candidates from best to worst. Those that cannot win are not looked at until asked for."""
+    looked: list[Confirmed] = []
+    passed_over = []
+    for place, peak in enumerate(tried.candidates):
+        best = max((other.peak.merit for other in looked), default=-np.inf)
+        if peak.merit > best or (place < _LOOKS and _most_merit(peak, points) > best):
+            looked.append(_confirmed(peak, tried, points, limits))
+        else:
+            passed_over.append(peak)
+    yield from sorted(looked, key=lambda found: -found.peak.merit)
+    yield from (_confirmed(peak, tried, points, limits) for peak in passed_over)
+
+
+def _most_merit(peak: Candidate, points: Points) -> float:
+    """If the dips were seen against white noise alone."""
+    if np.isinf(peak.period):
+        return peak.merit
+    events = peak.events
+    _, depth, weight = events.at(peak.period, peak.epoch)
+    snr = events.redness * (depth @ weight) / np.sqrt(weight.sum())
+    return float(merit(max(snr, 0.0) * _PROMISE, peak.period, events.duration, points))
+
+
+def _confirmed(peak: Candidate, tried: Scan, points: Points, limits: Limits) -> Confirmed:
+    peak = fundamental(peak, tried, points, limits)
+    period, box = min(peak.period, 2 * points.span), _BOX_TO_TRANSIT * peak.events.duration
+    strong = peak.snr > _STRONG_SNR
+    low, high = (
+        min(share * box, LONGEST_SHARE * period)
+        for share in (_STRONG_SCALES if strong else _SCALES)
+    )
+    epoch = points.time[0] + peak.epoch
+    shape = best_shape(points.time, points.dimming, period, epoch, (low, high), points.cadence)
+    if not shape.snr:
+        return Confirmed(peak, min(box, LONGEST_SHARE * period))
+    snr = min(peak.snr, max(_MOST_ABOVE_STACK * shape.snr, _FAINT_SNR))
+    snr = max(snr, _TRUSTED_SHARE * _repeated_snr(shape))
+    gain = (snr**2 - peak.snr**2) / 2
+    return Confirmed(peak._replace(snr=snr, merit=peak.merit + gain), shape.duration)
+
+
+def _repeated_snr(shape: Shape) -> float:
+    """The stack's S/N, as far as it holds without its strongest transit."""
+    depth, weight = shape.depth, shape.depth_weight
+    mean = depth @ weight / weight.sum()
+    if len(depth) < 2 or weight @ (depth - mean) ** 2 > weight.sum() * (_DEPTH_SCATTER * mean) ** 2:
+        return 0.0
+    each = depth * np.sqrt(weight)
+    return float(min(shape.snr, (each.sum() - each.max()) / np.sqrt(len(each) - 1)))
