@@ -24,7 +24,7 @@ _BOX_TO_TRANSIT = 1.15
 _SCALES, _STRONG_SCALES, _STRONG_SNR = (1.0, 2.0), (0.5, 4.0), 8.0
 # The stack is blind to slow noise, so only this share of its S/N can raise a peak.
 _TRUSTED_SHARE = 0.45
-# A peak keeps no more than so many times the stack's S/N, or this S/N, which the stack cannot judge.
+# A peak keeps at most so many times the stack's S/N, or this S/N, which the stack cannot judge.
 _MOST_ABOVE_STACK, _FAINT_SNR = 1.5, 5.5
 # The stack speaks for transits whose depths differ by no more than this share.
 _DEPTH_SCATTER = 0.55
@@ -35,10 +35,11 @@ class Confirmed(NamedTuple):
 
     peak: Candidate
     duration: float
+    stack_snr: float = 0.0
 
 
 def ranked(tried: Scan, points: Points, limits: Limits) -> Iterator[Confirmed]:
-    """The candidates from best to worst. Those that cannot win are not looked at until asked for."""
+    """The candidates from best to worst. One that cannot win gets no look until it is needed."""
     looked: list[Confirmed] = []
     passed_over = []
     for place, peak in enumerate(tried.candidates):
@@ -76,7 +77,7 @@ def _confirmed(peak: Candidate, tried: Scan, points: Points, limits: Limits) -> 
     snr = min(peak.snr, max(_MOST_ABOVE_STACK * shape.snr, _FAINT_SNR))
     snr = max(snr, _TRUSTED_SHARE * _repeated_snr(shape))
     gain = (snr**2 - peak.snr**2) / 2
-    return Confirmed(peak._replace(snr=snr, merit=peak.merit + gain), shape.duration)
+    return Confirmed(peak._replace(snr=snr, merit=peak.merit + gain), shape.duration, shape.snr)
 
 
 def _repeated_snr(shape: Shape) -> float:

@@ -24,7 +24,7 @@ _SHARP_SNR = 8.0
 
 def polished(found: Confirmed, curve: Curve, points: Points, limits: Limits) -> Signal | None:
     """None if the peak lacks the data that vetting needs."""
-    peak, duration = found
+    peak, duration = found.peak, found.duration
     epoch, single = float(points.time[0] + peak.epoch), bool(np.isinf(peak.period))
     period = shortest_period(curve.time, epoch, duration) if single else peak.period
     bare = Curve(points.time, points.dimming, curve.time_system, curve.meta)
