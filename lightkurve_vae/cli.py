@@ -106,13 +106,16 @@ def _shown(report: Any, output: Path | None) -> str:
 
 
 def _catalog(signals: Path, output: Path, **options: Any) -> Outcome:
-    return _closing_lines(lkv.vet_catalog(signals, output, summary=False, **options), output)
+    return _closing_lines(
+        lkv.vet_catalog(signals, output, summary=False, **options), output, options.get("reports")
+    )
 
 
-def _closing_lines(table: Any, output: Path) -> Outcome:
+def _closing_lines(table: Any, output: Path, site: Path | None) -> Outcome:
     from .catalog.summary import summary_of
 
-    return f"Saved {output}: {summary_of(table)}", int(all(table["error"]))
+    browse = f"\nOpen {site / 'index.html'} in a browser." if site else ""
+    return f"Saved {output}: {summary_of(table)}{browse}", int(all(table["error"]))
 
 
 def _train(signals: Path, output: Path, **options: Any) -> Outcome:
@@ -205,6 +208,9 @@ def _parser() -> argparse.ArgumentParser:
         add("--folder", type=Path, help="where the light curves are (default: beside the list)")
         add("-q", "--quiet", dest="progress", action="store_false", help="no progress bar")
     catalog("--results", nargs="+", help="any of likeness, probabilities, embedding, fit and view")
+    catalog(
+        "--reports", type=Path, metavar="SITE", help="a folder for a page per signal, and an index"
+    )
     catalog("-j", "--jobs", dest="n_jobs", type=int, help="workers; -1 for all cores")
     for add in (vet, catalog):
         add(

@@ -1,47 +1,78 @@
-"""A worker's job: from the entries of one star to rows of plain values."""
+"""A worker's job: from the entries of one star to rows of plain values, and their pages."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 
 from ..inputs.curve import Curve
 from ..inputs.signal_list import Entry, Row
 from ..search.listed_signals import ListedStar
 from ..vetting import table
 from ..vetting.findings import Findings, examine
-from ..vetting.methods import Methods
+from ..vetting.methods import DEFAULT_RESULTS, Methods
+from ..vetting.report import Report
 from . import contamination
+from .site.folder import has_page, write_page
 
 
 @dataclass(frozen=True)
 class Vetting:
-    """Each listed signal gives one row."""
+    """Each listed signal gives one row and, if there is a ``site``, one page."""
 
     methods: Methods
+    site: Path | None
+
+    def __post_init__(self) -> None:
+        if self.site and not set(DEFAULT_RESULTS) <= set(self.methods.results):
+            raise ValueError(f"A report shows all of {DEFAULT_RESULTS}. Leave out results=.")
 
     def __call__(self, entries: list[Entry]) -> list[Row]:
-        """Whatever goes wrong with a row is written in it, and stops no other."""
         try:
             star = ListedStar(entries, self.methods.detrend)
         except Exception as error:
             return [failure(error) for _ in entries]
-        rows = []
-        for entry in entries:
-            try:
-                rows.append(self.row(examine(star.signal(entry), self.methods)[0], star.curve))
-            except Exception as error:
-                rows.append(failure(error))
-        return rows
+        return [
+            row_or_failure(partial(self._vetted, star, entry, number))
+            for number, entry in enumerate(entries, 1)
+        ]
 
     @property
     def columns(self) -> dict[str, type]:
-        found = {"name": str, "file": str} | table.columns(self.methods)
+        found = {"name": str, "file": str} | table.columns(self.methods) | contamination.COLUMNS
         del found["warnings"]  # the long texts go last
-        return found | contamination.COLUMNS | {"warnings": str, "error": str}
+        return found | ({"report": str} if self.site else {}) | {"warnings": str, "error": str}
 
-    def row(self, findings: Findings, curve: Curve) -> Row:
-        note = contamination.ephemeris_note(findings.ephemeris, curve)
-        return table.as_row(findings, self.methods) | {contamination.NOTE: note}
+    def is_whole(self, rows: list[Row]) -> bool:
+        """Whether every signal among the rows of an earlier run still has its page."""
+        signals = (row for row in rows if "period" in row)
+        return not self.site or all(has_page(self.site, row.get("report", "")) for row in signals)
+
+    def row(self, findings: Findings, curve: Curve, entry: Entry, number: int) -> Row:
+        """``number`` counts the signals of one star."""
+        row = table.as_row(findings, self.methods)
+        row[contamination.NOTE] = contamination.ephemeris_note(findings.ephemeris, curve)
+        if self.site and isinstance(findings, Report):
+            key = f"{entry.file or entry.row}:{number}"
+            row["report"] = write_page(findings, self.site, key, entry.name)
+        return row
+
+    def _vetted(self, star: ListedStar, entry: Entry, number: int) -> Row:
+        signal = star.signal(entry)
+        found = Report.of(signal, self.methods) if self.site else examine(signal, self.methods)[0]
+        return self.row(found, star.curve, entry, number)
+
+
+def row_or_failure(make: Callable[[], Row]) -> Row:
+    """Whatever goes wrong with a row is written in it. Only a failing disk stops the run."""
+    try:
+        return make()
+    except OSError:
+        raise
+    except Exception as error:
+        return failure(error)
 
 
 def failure(error: Exception) -> Row:
-    message = str(error) if isinstance(error, ValueError | OSError) else repr(error)
+    message = str(error) if isinstance(error, ValueError) else repr(error)
     return {"error": " ".join(message.split())}

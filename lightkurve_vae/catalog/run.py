@@ -19,6 +19,9 @@ from . import contamination
 from .journal import Journal
 from .output import as_table, checked_output, write
 from .rows import Vetting
+from .site.folder import INDEX
+from .site.index import write_index
+from .summary import summary_of
 from .workers import each_star
 
 
@@ -46,7 +49,9 @@ class Run:
     inputs: tuple[Any, ...] = ()
     own_columns: Callable[[list[str]], dict[str, Any]] = lambda taken: {}
 
-    def table(self, output: str | Path | None, n_jobs: int | None, progress: bool) -> Table:
+    def table(
+        self, output: str | Path | None, n_jobs: int | None, progress: bool, summary: bool | None
+    ) -> Table:
         settings = self.settings | {"version": __version__, "format_version": FORMAT_VERSION}
         with ExitStack() as stack:
             target = journal = None
@@ -55,10 +60,17 @@ class Run:
                 target = checked_target(checked_output(output), [*self.inputs, *files])
                 stack.enter_context(sole_writer(target))
                 journal = stack.enter_context(closing(Journal(target, settings)))
+            if site := self.work.site:
+                stack.enter_context(sole_writer(site / INDEX))
             table = self._assembled(self._rows(journal, n_jobs, progress), settings | self.notes)
-            if target and journal:
+            if target:
                 write(table, target)
+            if site:
+                write_index(table, site)
+            if journal:
                 journal.remove()
+        if progress if summary is None else summary:
+            print(summary_of(table))
         return table
 
     def _rows(

@@ -16,7 +16,7 @@ from ..vetting.methods import DEFAULT_RESULTS, Methods
 from .own_columns import own_columns
 from .rows import Vetting
 from .run import Run
-from .summary import summary_of
+from .site.folder import prepare_site
 
 
 def vet_catalog(
@@ -24,6 +24,7 @@ def vet_catalog(
     output: str | Path | None = None,
     *,
     folder: str | Path | None = None,
+    reports: str | Path | None = None,
     results: Sequence[str] | str = DEFAULT_RESULTS,
     n_jobs: int | None = None,
     refine: bool = True,
@@ -50,6 +51,8 @@ def vet_catalog(
         A ``.ecsv``, ``.csv``, ``.fits`` or ``.parquet`` file. With one, a killed run resumes.
     folder : path, optional
         Where the files are. By default beside the list, or else the working directory.
+    reports : path, optional
+        A folder for a static site: a page for each signal, and a ranked ``index.html``.
     results : sequence of str
         Any of "likeness", "probabilities", "embedding", "fit" and "view" (the global view).
     n_jobs : int, optional
@@ -78,14 +81,11 @@ def vet_catalog(
     ]
     run = Run(
         entries,
-        Vetting(methods),
+        Vetting(methods, None if reports is None else prepare_site(reports)),
         methods.description,
         unit="signal",
         notes={"skipped_comments": listed.comments},
         inputs=(signals, lpp_map, model),
         own_columns=partial(own_columns, listed),
     )
-    table = run.table(output, n_jobs, progress)
-    if progress if summary is None else summary:
-        print(summary_of(table))
-    return table
+    return run.table(output, n_jobs, progress, summary)

@@ -1,27 +1,26 @@
 """Sharing stars among workers, and skipping those that an earlier run finished."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
 
 from joblib import Parallel, delayed, effective_n_jobs
 
 from ..inputs.signal_list import Entry, Row
 from .journal import Journal
+from .rows import Vetting
 
-# From the entries of a star to its rows.
-Work = Callable[[list[Entry]], list[Row]]
 # Enough to hide the cost of a task and of a write to the journal. A kill loses about a second.
 _MOST_STARS_PER_TASK = 8
 
 
 def each_star(
-    stars: list[list[Entry]], work: Work, journal: Journal | None, n_jobs: int | None
+    stars: list[list[Entry]], work: Vetting, journal: Journal | None, n_jobs: int | None
 ) -> Iterator[tuple[list[Entry], list[Row]]]:
     """Each star with its rows, as it is finished."""
     waiting = []
     for star in stars:
         key = journal.key(star) if journal else ""
-        if journal and (stored := journal.get(key)):
+        if journal and (stored := journal.get(key)) and work.is_whole(stored):
             yield star, stored
         else:
             waiting.append((key, star))
@@ -47,5 +46,5 @@ def each_star(
         ) from error
 
 
-def _task(number: int, work: Work, stars: list[list[Entry]]) -> tuple[int, list[list[Row]]]:
+def _task(number: int, work: Vetting, stars: list[list[Entry]]) -> tuple[int, list[list[Row]]]:
     return number, [work(star) for star in stars]
