@@ -38,7 +38,7 @@ def polished(found: Confirmed, curve: Curve, points: Points, limits: Limits) -> 
     except ValueError:  # The fold has no data in transit, or none outside.
         return None
     signal = replace(signal, curve=curve.without_spikes(signal.period))
-    return signal if _can_be_folded(signal) else None
+    return signal if can_be_folded(signal) else None
 
 
 def _sharpened(signal: Signal, points: Points, events: Events, most_fits: int) -> Signal:
@@ -66,7 +66,7 @@ def _with_duration(signal: Signal, points: Points) -> Signal:
     return replace(signal, duration=shape.duration) if shape.snr else signal
 
 
-def _can_be_folded(signal: Signal) -> bool:
+def can_be_folded(signal: Signal) -> bool:
     """Whether there are data in transit, and some outside."""
     distance = np.abs(signal.phase)
     return bool(distance.min() < signal.duration / 2 and (distance > signal.duration).sum() > 3)
