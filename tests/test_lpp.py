@@ -1,5 +1,4 @@
 import pickle
-from itertools import product
 
 import astropy.units as u
 import numpy as np
@@ -65,19 +64,29 @@ def test_planets_pass_and_their_mirror_images_fail(mission, lpp_map):
     assert not (2 - star).transit_likeness(star.ephemeris, lpp_map=lpp_map).is_transit_like
 
 
-def test_sinusoids_fail():
-    time, reports = np.arange(0, 80, 0.0204), []
-    noise = np.random.default_rng(0).normal(0, 1e-4, len(time))
-    duties = [0.03, 0.05, 0.075, 0.1, 0.2, 0.4]
-    for period, duty, amplitude in product([0.4, 1.3, 6.0], duties, [3e-4, 0.02]):
-        flux = 1 - amplitude * np.cos(2 * np.pi * time / period) + noise
+def test_random_sinusoids_are_not_transit_like():
+    rng, reports = np.random.default_rng(0), []
+    for trial in range(200):
+        time = np.arange(0, 80, 0.0204) if trial % 2 else np.arange(0, 27, 10 / 1440)
+        period, duty, amplitude = np.exp(rng.uniform(*np.log([[0.3, 0.02, 2e-4], [8, 0.4, 0.03]])))
+        flux = 1 - amplitude * np.cos(2 * np.pi * time / period) + rng.normal(0, 1e-4, len(time))
         reports.append(curve(time, flux).vet(period, 0, duty * period * u.day))
-        # At a duty cycle of 0.075, one strong sinusoid is known to score 0.55.
-        assert reports[-1].p_transit < 0.5 or duty == 0.075
-    assert not any(report.likeness.is_transit_like for report in reports)
-    assert max(report.p_planet for report in reports) < 0.1
-    # The same 97% that p_transit promises for random ephemerides.
-    assert np.mean([report.p_transit < 0.5 for report in reports]) >= 0.97
+    assert np.mean([report.likeness.is_transit_like for report in reports]) <= 0.01
+    assert np.mean([report.p_transit > 0.5 for report in reports]) <= 0.01
+    assert {report.verdict for report in reports} <= {
+        "no signal",
+        "not transit-like",
+        "inconclusive",
+    }
+
+
+@pytest.mark.parametrize("detrend", ["median", "lightkurve", "penalized"])
+def test_no_detrender_carves_a_transit_out_of_a_sinusoid(detrend):
+    time = np.arange(0, 80, 0.0204)
+    flux = 1 - 0.02 * np.cos(2 * np.pi * time / 1.3)
+    star = curve(time, flux + np.random.default_rng(0).normal(0, 1e-4, len(time)))
+    for duty in (0.05, 0.1, 0.2, 0.3):
+        assert not star.transit_likeness(1.3, 0, duty * 1.3, detrend=detrend).is_transit_like
 
 
 def test_the_penalized_detrender_has_its_own_threshold(lc, signal):

@@ -22,7 +22,7 @@ def nasa_map(data: DataFolder) -> LPPMap:
 
 def scored(rows: pd.DataFrame, folds: list[Fold], lpp_map: LPPMap) -> pd.DataFrame:
     scores = [TransitLikeness.of(fold, lpp_map) for fold in folds]
-    names = ("lpp", "normalized", "percentile", "is_transit_like", "view")
+    names = ("lpp", "threshold", "normalized", "percentile", "is_transit_like", "view")
     return rows.assign(**{name: [getattr(score, name) for score in scores] for name in names})
 
 
@@ -34,14 +34,25 @@ def _at_share(table: pd.DataFrame, column: str, keep: pd.Series, share: float) -
     )
 
 
-def _kepler_row(name: str, table: pd.DataFrame, column: str, passed: pd.Series) -> dict[str, str]:
+def _outcomes(table: pd.DataFrame, passed: pd.Series) -> dict[str, str]:
     return {
-        "Score": name,
         "Planets kept": str(Rate.of(passed[table.planet])),
-        "Other transits kept": str(Rate.of(passed[(table.kind == "transit") & ~table.planet])),
         "Junk rejected": str(Rate.of(~passed[table.kind == "junk"])),
-        "Junk rejected at 99% of planets": _at_share(table, column, table.planet, 0.99),
     }
+
+
+def _plain_and_ours(table: pd.DataFrame) -> dict[str, str]:
+    """By the threshold alone, as in the paper, and by ``is_transit_like``."""
+    plain = _outcomes(table, table.lpp <= table.threshold)
+    ours = _outcomes(table, table.is_transit_like) if "is_transit_like" in table else {}
+    return {f"{name}, threshold alone": rate for name, rate in plain.items()} | {
+        f"{name}, `is_transit_like`": ours.get(name, "") for name in plain
+    }
+
+
+def _kepler_row(name: str, table: pd.DataFrame) -> dict[str, str]:
+    at_99 = _at_share(table, "lpp", table.planet, 0.99)
+    return {"Score": name, **_plain_and_ours(table), "Junk rejected at 99% of planets": at_99}
 
 
 def evaluate(data: DataFolder, output: Output) -> None:
@@ -49,15 +60,14 @@ def evaluate(data: DataFolder, output: Output) -> None:
     rows = data.kepler[data.kepler.split == "test"]
     folds = list(data.folds(rows))
     ours, by_nasa = (scored(rows, folds, maps[name]) for name in ("kepler", "NASA's"))
-    listed = ours[ours.nasa_lpp.notna()]
+    listed = rows[rows.nasa_lpp.notna()]
+    listed = listed.assign(lpp=listed.nasa_lpp, threshold=maps["NASA's"].threshold)
     output.table(
         "lpp-kepler",
         [
-            _kepler_row("The default map", ours, "lpp", ours.is_transit_like),
-            _kepler_row("NASA's map on the same folds", by_nasa, "lpp", by_nasa.is_transit_like),
-            _kepler_row(
-                "NASA's own scores", listed, "nasa_lpp", listed.nasa_lpp <= maps["NASA's"].threshold
-            ),
+            _kepler_row("The default map", ours),
+            _kepler_row("NASA's map on the same folds", by_nasa),
+            _kepler_row("NASA's own scores", listed),
         ],
     )
     columns = [
@@ -84,8 +94,7 @@ def evaluate(data: DataFolder, output: Output) -> None:
                 {
                     "Folds": survey,
                     "Map": name,
-                    "Planets kept": str(Rate.of(scores.is_transit_like[scores.planet])),
-                    "Junk rejected": str(Rate.of(~scores.is_transit_like[scores.kind == "junk"])),
+                    **_plain_and_ours(scores),
                     "Junk rejected at 97% of transits": _at_share(
                         scores, "lpp", scores.kind == "transit", 0.97
                     ),
@@ -116,8 +125,7 @@ def tunables(data: DataFolder, output: Output) -> None:
             test_folds,
             LPPMap.from_folds(train_folds, train.kind == "transit", recipe, name, ""),
         )
-        rows.append(_kepler_row(name, scores, "lpp", scores.is_transit_like))
-        del rows[-1]["Other transits kept"]
+        rows.append(_kepler_row(name, scores))
     output.table("lpp-tunables", rows)
 
 

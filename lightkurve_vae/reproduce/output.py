@@ -1,11 +1,14 @@
 """Where an evaluation's tables and plots go."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
+
+_TABLE = re.compile(r"(?:^\|.*\n)+", re.MULTILINE)
 
 
 class Output:
@@ -28,7 +31,11 @@ class Output:
         ]
         lines = [list(frame.columns), ["---"] * frame.shape[1], *body]
         text = "".join(f"| {' | '.join(line)} |\n" for line in lines)
-        (self.path / f"{name}.md").write_text(text, encoding="utf-8")
+        path = self.path / f"{name}.md"
+        # The manual's pages say around each table how it was measured. Those words stay.
+        page = path.read_text(encoding="utf-8") if path.exists() else ""
+        page, found = _TABLE.subn(lambda _: text, page, count=1)
+        path.write_text(page if found else page + text, encoding="utf-8")
         print(f"\n{name}\n{text}", flush=True)
 
     def plot(self, name: str, figure: Figure) -> None:

@@ -40,8 +40,10 @@ def refine_ephemeris(given: Measurement) -> Measurement:
         # The search's own period is ours to put right.
         current = current.at(repetition.applied_to(current.signal))
         current = current.at(current.fitted)
+    # A drift is found coarsely, and always needs the transit times after it.
+    coarse = current is not given
     for _ in range(_ROUNDS):
-        moved = _is_off(current) or (current is not given and current.signal.epoch_err is None)
+        moved, coarse = coarse or _is_off(current), False
         signal = _adopted(current, given.signal) if moved else current.signal
         aligned = _should_align(current)
         if not (moved or aligned) or (not moved and _is_aligned(current)):
