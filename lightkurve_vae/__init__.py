@@ -29,6 +29,7 @@ from .lpp.recipe import LPPRecipe
 from .vae.autoencoder import Autoencoder
 from .vae.embedding import Embedding
 from .version import __version__
+from .vetting.find_transits import find_transits
 
 # These bring in scikit-learn, batman or joblib, so they are imported on first use.
 _LAZY = {
@@ -36,6 +37,9 @@ _LAZY = {
     "LocalityPreservingProjection": "lpp.projection",
     "Report": "vetting.report",
     "DifferenceImage": "position.result",
+    "System": "vetting.system",
+    "sample_anomalies": "catalog.sample",
+    "sample_neighbors": "catalog.sample",
     "Planet": "transit.planet",
     "Transits": "transit.transits",
     "TransitFit": "transit.result",
@@ -56,6 +60,7 @@ __all__ = [
     "TransitLikeness",
     "__version__",
     "find_ephemeris",
+    "find_transits",
     "fit_transit",
     "fold_global",
     "fold_local",

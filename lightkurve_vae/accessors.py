@@ -4,6 +4,7 @@ from lightkurve import LightCurve, LightCurveCollection, TargetPixelFileCollecti
 from lightkurve.targetpixelfile import TargetPixelFile
 
 from . import api
+from .vetting.find_transits import find_transits
 
 METHODS = (
     api.fold_global,
@@ -14,6 +15,7 @@ METHODS = (
     api.measure_transits,
     api.vet,
     api.find_ephemeris,
+    find_transits,
 )
 
 

@@ -342,15 +342,18 @@ def find_ephemeris(
     lc, exclude, flux_unit
         As for `fold_global`. Exclude what you have found to look for the next signal.
     minimum_period, maximum_period : float or Quantity, optional
-        By default 0.2 days, and half of the data's span.
+        By default from 0.1 days to the whole span of the data. A single transit is found too,
+        unless ``maximum_period`` is shorter than the span.
     detrend : str or None
-        None if the light curve is already flat. The search itself always uses a running median.
+        None if the light curve is already flat, so that no pulsations are removed. The search
+        always fits its own baseline.
     progress : bool
+        Whether to show a progress bar once the search has taken a few seconds.
 
     Returns
     -------
     Ephemeris
-        Of the best peak, whether or not it is real: vet it.
+        Of the best peak, with its errors and aliases, whether or not it is real: vet it.
     """
     from .search.blind import search
 

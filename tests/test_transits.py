@@ -40,7 +40,7 @@ def test_each_transit_has_its_time_depth_and_coverage():
     assert (np.abs(used["time"].value - truth) < 4 * used["time_err"].value).all()
     assert (np.abs(used["depth"] - 4e-3) < 4 * used["depth_err"]).all()
     assert abs(transits.ephemeris.period - PERIOD * u.day) < 4 * transits.ephemeris.period_err
-    assert "O − C" in transits.plot().get_ylabel()
+    assert "O-C" in transits.plot().get_title()
 
 
 @pytest.mark.parametrize(("depth", "timed"), [(3e-3, True), (1.6e-4, False)])

@@ -33,6 +33,9 @@ class Ephemeris:
         The other periods that the data allow, where gaps leave the count of cycles open.
     single : bool
         True if only one transit was seen. The period is then the shortest that the data allow.
+    false_alarm_probability, searched_span : float, optional
+        Set by a search: that noise alone would give as high a peak, and the days of data that it
+        covered. `vet` allows for the search's trials when it is given the same data.
     """
 
     period: u.Quantity
@@ -42,6 +45,8 @@ class Ephemeris:
     epoch_time_err: u.Quantity | None
     aliases: tuple[u.Quantity, ...]
     single: bool
+    false_alarm_probability: float | None
+    searched_span: float | None
 
     def __init__(
         self,
@@ -53,6 +58,8 @@ class Ephemeris:
         epoch_time_err: Days | None = None,
         aliases: Iterable[Days] = (),
         single: bool = False,
+        false_alarm_probability: float | None = None,
+        searched_span: float | None = None,
     ) -> None:
         days = positive_days(period, "period")
         if epoch_time is None:
@@ -67,6 +74,8 @@ class Ephemeris:
             epoch_time_err=_checked_error(epoch_time_err, "epoch_time_err"),
             aliases=tuple(positive_days(alias, "An alias") * u.day for alias in aliases),
             single=single,
+            false_alarm_probability=false_alarm_probability,
+            searched_span=searched_span,
         )
 
     def predict(self, start: Epoch | str, stop: Epoch | str, *, aliases: bool = False) -> QTable:

@@ -82,6 +82,8 @@ class Signal:
             epoch_time_err=self.epoch_err,
             aliases=self.aliases,
             single=self.single,
+            false_alarm_probability=self.false_alarm_probability,
+            searched_span=None if self.false_alarm_probability is None else self.curve.span,
         )
 
     def cycle(self, time: Floats) -> Ints:

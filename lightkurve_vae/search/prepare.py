@@ -19,7 +19,10 @@ from ..inputs.signal import Signal
 from ..inputs.warnings import Warnings
 from ..numerics.arrays import wrap
 
+# Beyond so many cycles from the epoch, a float no longer holds the phase.
 _MOST_CYCLES = 1e8
+# Excluding other signals can trim a curve's ends by this share of its span.
+_SAME_SPAN = 0.02
 
 
 def prepare(
@@ -51,7 +54,7 @@ def prepare(
         if period is None:
             raise ValueError("period is missing. Give it, or leave out epoch_time too to search.")
         signal = locate(curve, Ephemeris(period, epoch_time, duration), flat, from_curve)
-        return _with_errors(signal, given) if given else signal
+        return _with_details(signal, given) if given else signal
     if period is not None:
         raise ValueError("epoch_time is missing. Give it, or leave out period too to search.")
 
@@ -80,14 +83,23 @@ def locate(curve: Curve, ephemeris: Ephemeris, flat: bool, from_curve: bool = Fa
     return _signal(curve, float(ephemeris.period.value), epoch, duration, flat, warnings)
 
 
-def _with_errors(signal: Signal, given: Ephemeris) -> Signal:
+def _with_details(signal: Signal, given: Ephemeris) -> Signal:
     period_err, epoch_err = (
         None if error is None else float(error.value)
         for error in (given.period_err, given.epoch_time_err)
     )
-    aliases = tuple(float(alias.value) for alias in given.aliases)
+    time = signal.curve.time
+    # On other data, or more of them, the search's trials no longer count.
+    same_data = time[0] <= signal.epoch <= time[-1] and np.isclose(
+        given.searched_span or 0, signal.curve.span, rtol=_SAME_SPAN
+    )
     return replace(
-        signal, period_err=period_err, epoch_err=epoch_err, aliases=aliases, single=given.single
+        signal,
+        period_err=period_err,
+        epoch_err=epoch_err,
+        aliases=tuple(float(alias.value) for alias in given.aliases),
+        single=given.single,
+        false_alarm_probability=given.false_alarm_probability if same_data else None,
     )
 
 

@@ -137,7 +137,7 @@ def _minimise(
 def _binned(fold: Fold) -> list[_Bins]:
     """The data around the transit in narrow bins, apart for each exposure time."""
     signal = fold.signal
-    reach = max(_REACH * signal.duration, 4 * signal.cadence if signal.curve.is_fold else 0)
+    reach = max(_REACH * signal.duration, (4 if signal.curve.is_fold else 1) * signal.cadence)
     near = np.abs(fold.phase) < reach
     phase, flux, index = fold.phase[near], fold.flux[near], fold.order[near]
     exposure = np.full(len(phase), signal.exposure)
