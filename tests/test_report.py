@@ -144,10 +144,11 @@ def test_a_plot_keeps_in_view_what_the_axes_held(reports):
     assert ax.get_xlim()[0] < -5 and ax.get_xlim()[1] > 50 and ax.get_ylim()[0] < -9000
 
 
-def test_a_page_is_quick_to_write(reports, tmp_path):
+@pytest.mark.parametrize("suffix", ["html", "png"])
+def test_a_page_is_quick_to_write(reports, tmp_path, suffix):
     def seconds():
         start = time.process_time()
-        reports["years"].save(tmp_path / "report.html")
+        reports["years"].save(tmp_path / f"report.{suffix}")
         return time.process_time() - start
 
     assert min(seconds() for _ in range(3)) < 0.4
@@ -156,8 +157,9 @@ def test_a_page_is_quick_to_write(reports, tmp_path):
 @pytest.mark.parametrize(
     ("suffix", "start"), [("png", b"\x89PNG"), ("pdf", b"%PDF"), ("html", b"<!DOCTYPE")]
 )
+@pytest.mark.filterwarnings("error")
 def test_saving(reports, tmp_path, suffix, start):
-    replace(reports["planet"], target=r"$\unbalanced{ star$").save(tmp_path / f"report.{suffix}")
+    replace(reports["planet"], target=r"$\unbalanced{ 星$").save(tmp_path / f"report.{suffix}")
     (saved,) = tmp_path.iterdir()
     assert saved.read_bytes().startswith(start)
 

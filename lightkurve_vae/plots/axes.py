@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, NullLocator
 
+from .canvas import FONT_SIZE, PIXELS_PER_POINT, Box
 from .chart import MOST_VECTOR_POINTS, Chart, Line, Mark, Points, Rule
+from .layout import TITLE_SIZE, XLABEL_BELOW, YLABEL_LEFT
 from .style import DATA, ERROR_BAR_OPACITY, LEGEND, LEGEND_SIZES, axes_or_new
 
 
@@ -21,16 +23,14 @@ def draw(chart: Chart, ax: Axes | None = None) -> Axes:
         ax.imshow(chart.image, origin="lower", interpolation="nearest")
     for mark in chart.marks:
         _draw_mark(ax, mark)
-    for axis, set_limits, limits, old in zip(
-        "xy", (ax.set_xlim, ax.set_ylim), chart.limits, before, strict=True
+    for name, axis, limits, old in zip(
+        "xy", (ax.xaxis, ax.yaxis), chart.limits, before, strict=True
     ):
         # What the user has drawn there already stays in view.
         both = (*limits, *old) if had_data else limits
-        set_limits(min(both), max(both), auto=None)
-        if axis in chart.counted:
-            getattr(ax, f"{axis}axis").set_major_locator(
-                MaxNLocator(5, integer=True, min_n_ticks=1)
-            )
+        (ax.set_xlim if name == "x" else ax.set_ylim)(min(both), max(both), auto=None)
+        if name in chart.counted:
+            axis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
     if chart.xticks is not None:
         ax.set_xticks(list(chart.xticks), list(chart.xticks.values()))
     ax.set(xlabel=chart.xlabel, ylabel=chart.ylabel, title=chart.title)
@@ -76,3 +76,18 @@ def _legend(ax: Axes, entries: int) -> None:
     for handle in legend.legend_handles:
         if isinstance(handle, PathCollection):
             handle.set(sizes=np.clip(handle.get_sizes(), *np.square(LEGEND_SIZES)), alpha=1)
+
+
+def fit_to_sheet(ax: Axes, box: Box) -> None:
+    """Smaller words and fewer ticks. Labels in fixed places spare the measuring of each tick."""
+    size = FONT_SIZE / PIXELS_PER_POINT
+    ax.tick_params(labelsize=size, pad=2, labelleft=bool(ax.get_ylabel()))
+    ax.set_title(ax.get_title(), size=TITLE_SIZE / PIXELS_PER_POINT, y=1, pad=5, weight="bold")
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.label.set_fontsize(size)
+        axis.set_minor_locator(NullLocator())
+        if isinstance(locator := axis.get_major_locator(), MaxNLocator):
+            locator.set_params(nbins=5)
+    ax.ticklabel_format(axis="y", useOffset=False, style="plain")
+    ax.xaxis.set_label_coords(0.5, (FONT_SIZE - XLABEL_BELOW) / box.height)
+    ax.yaxis.set_label_coords(-YLABEL_LEFT / box.width, 0.5)

@@ -1,4 +1,4 @@
-"""A plot as plain data, so that each is written once: `axes.draw` and `svg.as_svg` both show it.
+"""A plot as plain data, so that each is written once: `axes.draw` and `paint.paint` both show it.
 
 Sizes and widths are in points.
 """
@@ -6,7 +6,7 @@ Sizes and widths are in points.
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -126,6 +126,13 @@ class Chart:
                 parts += [values - reach, values + reach]
         values = np.concatenate(parts)
         return values[np.isfinite(values)]
+
+
+class Panel(NamedTuple):
+    """A chart, and its share of a row's width."""
+
+    chart: Chart
+    share: float
 
 
 def binned_points(

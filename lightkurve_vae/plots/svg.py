@@ -1,130 +1,128 @@
-"""A chart as SVG, for web pages. It takes a millisecond or two, where matplotlib takes fifty."""
+"""A chart as SVG, for web pages."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+import base64
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from html import escape
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator
+from PIL import Image
 
-from .chart import Chart, Limits, Line, Points, Rule
-from .style import DATA, INK, LEGEND_SIZES, PAPER
-from .svg_marks import Frame, data_url, marks_svg, stroke, symbols
+from ..numerics.arrays import Floats
+from .canvas import DASHES, FONT_SIZE, Box, Pen, Symbol, Text
+from .chart import Chart
+from .paint import paint, paint_marks
+from .style import INK, PAPER
 
-# In pixels: the room around the data for the title, the ticks and the labels.
-_TOP, _RIGHT, _BOTTOM = 22, 8, 40
-LABELLED_LEFT, BARE_LEFT = 66, 6
-_FONT, _CHARACTER, _TICK = 12, 6.1, 4
-_LEAST_TICK_SPACING = {"x": 62, "y": 30}
+# Places are written as whole numbers of this part of a pixel, which is short and exact enough.
+_UNITS_PER_PIXEL = 10
+_FURTHEST_PIXEL = 1e5
 
 
 def as_img(chart: Chart, width: float, height: float) -> str:
     """An HTML image that holds the chart, and its words for those who cannot see it."""
-    words = f"{chart.title}. {chart.note or f'{chart.ylabel} against {chart.xlabel}'}".strip(". ")
-    source = data_url(as_svg(chart, width, height).encode(), "image/svg+xml")
+    axes = f"{chart.ylabel or 'Flux'} against {chart.xlabel}"
+    words = ". ".join(filter(None, [chart.title, chart.note or axes]))
+    source = _data_url(as_svg(chart, width, height).encode(errors="replace"), "image/svg+xml")
     return f'<img alt="{escape(words)}" width="{width:.0f}" src="{source}">'
 
 
 def as_svg(chart: Chart, width: float, height: float) -> str:
-    """A whole SVG file, of a size in pixels. Without a ``ylabel`` the y axis has no numbers."""
-    left = LABELLED_LEFT if chart.ylabel else BARE_LEFT
-    inner_width, inner_height = width - left - _RIGHT, height - _TOP - _BOTTOM
-    if chart.image is not None:
-        rows, columns = chart.image.shape[:2]
-        side = min(inner_width / columns, inner_height / rows)
-        left += (inner_width - side * columns) / 2
-        inner_width, inner_height = side * columns, side * rows
-    frame = Frame(chart, inner_width, inner_height)
-    middle, ylabel_room = inner_width / 2, LABELLED_LEFT - _FONT
-    parts = [
-        marks_svg(frame),
-        f'<rect width="{inner_width:.1f}" height="{inner_height:.1f}" fill="none" stroke="{INK}"/>',
-        _text(chart.title, middle, -7, 'font-size="13" font-weight="bold"'),
-        _text(chart.xlabel, middle, inner_height + 33),
-        _text(chart.ylabel, -inner_height / 2, -ylabel_room, 'transform="rotate(-90)"'),
-        _text(chart.note, middle, inner_height / 2, f'fill="{DATA}"')
-        if chart.note
-        else _axes(frame),
-        _legend(frame),
-    ]
-    return _file(f'<g transform="translate({left:.1f} {_TOP})">{"".join(parts)}</g>', width, height)
+    """A whole SVG file, of a size in pixels."""
+    paint(canvas := _SvgCanvas(), chart, Box(0, 0, width, height))
+    return canvas.file(width, height)
 
 
 def as_thumbnail(chart: Chart, width: float, height: float) -> str:
     """An SVG file of the marks alone."""
-    return _file(marks_svg(Frame(chart, width, height)), width, height)
+    paint_marks(canvas := _SvgCanvas(), chart, Box(0, 0, width, height))
+    return canvas.file(width, height)
 
 
-def _file(content: str, width: float, height: float) -> str:
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width:.0f} {height:.0f}" '
-        f'font-family="Helvetica,Arial,sans-serif" font-size="{_FONT}" text-anchor="middle">'
-        f'<rect width="100%" height="100%" fill="{PAPER}"/>{content}</svg>'
-    )
+class _SvgCanvas:
+    def __init__(self) -> None:
+        self.parts: list[str] = []
 
-
-def _text(words: str, x: float, y: float, more: str = "") -> str:
-    return f'<text x="{x:.1f}" y="{y:.1f}" {more}>{escape(words)}</text>' if words else ""
-
-
-def _axes(frame: Frame) -> str:
-    chart, marks, labels = frame.chart, [], []
-    ticks = _ticks(chart, "x", frame.width)
-    for x, label in zip(frame.across(np.array(list(ticks))), ticks.values(), strict=True):
-        marks.append(f"M{x:.1f} {frame.height:.1f}v{_TICK}")
-        # A number that the image's edge would cut reads as another number.
-        half = len(label) * _CHARACTER / 2
-        if x + half < frame.width + _RIGHT and (chart.ylabel or x - half > -BARE_LEFT):
-            labels.append(_text(label, x, frame.height + _TICK + _FONT + 1))
-    ticks = _ticks(chart, "y", frame.height)
-    for y, label in zip(frame.down(np.array(list(ticks))), ticks.values(), strict=True):
-        marks.append(f"M0 {y:.1f}h-{_TICK}")
-        if chart.ylabel:
-            labels.append(_text(label, -_TICK - 2, y + _FONT / 3, 'text-anchor="end"'))
-    return f'<path stroke="{INK}" d="{"".join(marks)}"/>{"".join(labels)}'
-
-
-def _ticks(chart: Chart, axis: str, pixels: float) -> Mapping[float, str]:
-    low, high = chart.limits["xy".index(axis)]
-    if axis == "x" and chart.xticks is not None:
-        return chart.xticks
-    if axis == "x" and chart.log_x:
-        powers = np.arange(np.ceil(np.log10(low)), np.log10(high))
-        return {10**power: f"{10**power:g}" for power in powers}
-    return round_ticks((low, high), int(pixels / _LEAST_TICK_SPACING[axis]), axis in chart.counted)
-
-
-def round_ticks(limits: Limits, most: int, whole: bool = False) -> dict[float, str]:
-    """Round numbers within the limits, and their labels."""
-    locator = MaxNLocator(
-        max(most, 1), steps=[1, 2, 5, 10], integer=whole, min_n_ticks=min(most, 2) or 1
-    )
-    values = np.asarray(locator.tick_values(*limits))
-    decimals = max(-int(np.floor(np.log10(np.diff(values).min() * 1.001))), 0)
-    return {
-        value: f"{value:z.{decimals}f}".replace("-", "−")
-        for value in values.tolist()
-        if limits[0] <= value <= limits[1]
-    }
-
-
-def _legend(frame: Frame) -> str:
-    """In one row at the top right, where the chart's limits leave room."""
-    swatch, gap, middle = 13, 7, 10.0
-    marks = frame.chart.labelled
-    widths = [swatch + 0.9 * _CHARACTER * len(mark.label) + gap for mark in marks]
-    x = frame.width - sum(widths) - 1
-    parts = [f'<rect x="{x:.1f}" y="2" width="{sum(widths):.1f}" height="16" fill="{PAPER}"/>']
-    for mark, width in zip(marks, widths, strict=True):
-        if isinstance(mark, Points):
-            place, size = np.array([[x + swatch / 2], [middle]]), np.clip(mark.size, *LEGEND_SIZES)
-            parts.append(symbols(replace(mark, opacity=1), place[0], place[1], size))
-        else:
-            area = isinstance(mark, Line) and mark.filled
-            line = Rule(0, mark.color, width=5) if area else mark
-            parts.append(stroke(line, x + np.array([2, swatch - 3]), np.full(2, middle)))
-        parts.append(
-            _text(mark.label, x + swatch, middle + 4, 'text-anchor="start" font-size="11"')
+    def file(self, width: float, height: float) -> str:
+        return (
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width:.0f} {height:.0f}" '
+            f'font-family="Helvetica,Arial,sans-serif" font-size="{FONT_SIZE}" '
+            f'stroke-linejoin="round"><rect width="100%" height="100%" fill="{PAPER}"/>'
+            f"{''.join(self.parts)}</svg>"
         )
-        x += width
-    return "".join(parts) if marks else ""
+
+    def line(self, x: Floats, y: Floats, pen: Pen) -> None:
+        dashes = " ".join(str(length * _UNITS_PER_PIXEL) for length in DASHES)
+        self._path(
+            _strokes(x, y), pen, 'fill="none"' + f' stroke-dasharray="{dashes}"' * pen.dashed
+        )
+
+    def area(self, x: Floats, y: Floats, color: str) -> None:
+        self._path(_strokes(x, y), Pen("none"), f'fill="{color}"')
+
+    def symbols(self, x: Floats, y: Floats, symbol: Symbol) -> None:
+        if symbol.is_dot:
+            # A stroke of no length with round ends is the shortest way to write a dot.
+            pen = Pen(symbol.color, symbol.diameter, symbol.opacity)
+            self._path(_filled_in("M%d %dh0" * len(x), x, y), pen, 'stroke-linecap="round"')
+            return
+        corners = np.rint(symbol.corners * (1, -1) * _UNITS_PER_PIXEL).astype(int)
+        steps = " ".join(f"{dx} {dy}" for dx, dy in np.diff(corners, axis=0))
+        outline = f"M%d %dm{corners[0, 0]} {corners[0, 1]}l{steps}z"
+        pen = Pen(symbol.edge or "none", opacity=symbol.opacity)
+        self._path(_filled_in(outline * len(x), x, y), pen, f'fill="{symbol.color}"')
+
+    def picture(self, picture: Image.Image, box: Box, crisp: bool) -> None:
+        picture.save(content := io.BytesIO(), "png")
+        style = ' style="image-rendering:pixelated"' * crisp
+        source = _data_url(content.getvalue(), "image/png")
+        self.parts.append(
+            f'<image {_place(box)} preserveAspectRatio="none"{style} href="{source}"/>'
+        )
+
+    def text(self, text: Text) -> None:
+        x, y = f"{text.x:.1f}", f"{text.y:.1f}"
+        style = (
+            f' font-size="{text.size:.3g}"' * (text.size != FONT_SIZE)
+            + f' fill="{text.color}"' * (text.color != INK)
+            + ' font-weight="bold"' * text.bold
+            + f' transform="rotate(-90 {x} {y})"' * text.upwards
+        )
+        words = escape(text.words)
+        self.parts.append(
+            f'<text x="{x}" y="{y}" text-anchor="{text.anchor}"{style}>{words}</text>'
+        )
+
+    @contextmanager
+    def clipped(self, box: Box) -> Iterator[None]:
+        view = " ".join(f"{length:.1f}" for length in box)
+        self.parts.append(f'<svg {_place(box)} viewBox="{view}">')
+        yield
+        self.parts.append("</svg>")
+
+    def _path(self, steps: str, pen: Pen, more: str) -> None:
+        self.parts.append(
+            f'<path transform="scale({1 / _UNITS_PER_PIXEL})" stroke="{pen.color}" '
+            f'stroke-width="{pen.width * _UNITS_PER_PIXEL:.0f}" opacity="{pen.opacity:g}" '
+            f'{more} d="{steps}"/>'
+        )
+
+
+def _strokes(x: Floats, y: Floats) -> str:
+    known = np.isfinite(x + y)
+    starts = (known & ~np.append(False, known[:-1]))[known]
+    return _filled_in("".join(np.where(starts, "M%d %d", " %d %d").tolist()), x[known], y[known])
+
+
+def _filled_in(template: str, x: Floats, y: Floats) -> str:
+    pixels = np.column_stack([x, y]).clip(-_FURTHEST_PIXEL, _FURTHEST_PIXEL)
+    return template % tuple(np.rint(pixels * _UNITS_PER_PIXEL).astype(int).ravel().tolist())
+
+
+def _place(box: Box) -> str:
+    return f'x="{box.left:.1f}" y="{box.top:.1f}" width="{box.width:.1f}" height="{box.height:.1f}"'
+
+
+def _data_url(content: bytes, media_type: str) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"

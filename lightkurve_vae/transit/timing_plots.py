@@ -67,7 +67,7 @@ def each_transit_chart(transits: "Transits") -> Chart:
         xlabel=f"Transit number ({_FILLED * days * 24:.3g} hours of each)",
         ylabel=PPM_LABEL,
         xlim=(-0.5, max(len(numbers), 1) - 0.5),
-        xticks={place: str(each) for place, each in enumerate(numbers)},
+        xticks={place: str(each).replace("-", "−") for place, each in enumerate(numbers)},
     )
 
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from ..numerics.arrays import Floats
-from ..plots.chart import Chart, Limits, Mark, Points
+from ..plots.chart import Chart, Limits, Mark, Panel, Points
+from ..plots.paint import round_ticks
 from ..plots.style import DATA, FAINT, FIT
-from ..plots.svg import round_ticks
 from .evidence import Evidence
 
 _PANELS_PER_ROW, _MOST_ROWS = 5, 3
@@ -21,14 +20,7 @@ _TICKS_PER_ROW = 12
 # Flares above this percentile of the flux may leave the panel, so that dips stay visible.
 _HIGHEST_PERCENTILE = 99.9
 # More marks of transits than this in a row would merge into a bar.
-_MOST_MARKED = 250
-
-
-class Panel(NamedTuple):
-    """A chart, and its share of a row's width."""
-
-    chart: Chart
-    share: float
+_MOST_MARKED = 160
 
 
 def curve_rows(
@@ -38,14 +30,14 @@ def curve_rows(
     transits = {FIT: evidence.transit_times} if transits is None else transits
     spans = stretches(evidence.time)
     low = min(evidence.flux.min(), evidence.mean_flux.min(initial=np.inf))
-    high = np.percentile(evidence.flux, _HIGHEST_PERCENTILE)
+    high = float(np.percentile(evidence.flux, _HIGHEST_PERCENTILE))
     size = max(high - low, 1e-6)
     ylim = low - 0.14 * size, high + 0.08 * size
     rows = []
     for row in np.array_split(np.array(spans), -(-len(spans) // _PANELS_PER_ROW)):
         days = np.ptp(row, axis=1)
         days = np.maximum(days, _NARROWEST * days.max())
-        panels = []
+        panels: list[Panel] = []
         for centre, width, share in zip(row.mean(1), days, days / days.sum(), strict=True):
             xlim = centre - 0.51 * width, centre + 0.51 * width
             chart = Chart(

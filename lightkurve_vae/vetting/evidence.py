@@ -8,7 +8,7 @@ from ..numerics.arrays import Floats, subsample
 from ..views.fold import Fold, View
 
 # More points than this only thicken the ink.
-_MOST_POINTS = 30_000
+_MOST_POINTS = 100_000
 # Means over a third of a duration show a transit that single points hide.
 _BINS_PER_DURATION, _LEAST_POINTS_PER_BIN = 3, 3
 _DURATIONS_EACH_SIDE = 2.5

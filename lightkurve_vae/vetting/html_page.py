@@ -5,10 +5,11 @@ from html import escape
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
-from ..plots.svg import BARE_LEFT, LABELLED_LEFT, as_img
+from ..plots.chart import Panel
+from ..plots.layout import PAGE_WIDTH, row_widths
+from ..plots.svg import as_img
 from ..result import html_list, html_table
-from .curve_charts import Panel
-from .panels import light_curve_rows, panel_rows, verdict_color
+from .panels import CURVE_HEIGHT, PANEL_HEIGHT, light_curve_rows, panel_rows, verdict_color
 from .words import NEIGHBOURS_TITLE, CheckLine, Words, neighbour_rows
 
 if TYPE_CHECKING:
@@ -16,8 +17,6 @@ if TYPE_CHECKING:
 
 # By this line in its head, a page is known to be ours, and may be written over.
 GENERATOR = '<meta name="generator" content="lightkurve_vae">'
-# In pixels.
-_WIDTH, _CURVE_HEIGHT, _PANEL_HEIGHT = 1140, 200, 260
 _MARKS = {"pass": "✓", "fail": "✗", "not tested": "○"}
 
 
@@ -27,7 +26,7 @@ def document(title: str, body: str) -> str:
         f'<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">{GENERATOR}\n'
         '<meta name="viewport" content="width=device-width"><link rel="icon" href="data:,">\n'
         f"<title>{escape(title)}</title>\n<style>body{{font-family:system-ui,sans-serif;"
-        f"max-width:{_WIDTH}px;margin:1.5rem auto;padding:0 1rem}}</style></head>\n"
+        f"max-width:{PAGE_WIDTH}px;margin:1.5rem auto;padding:0 1rem}}</style></head>\n"
         f"<body>{body}</body></html>\n"
     )
 
@@ -45,8 +44,8 @@ def report_html(report: "Report") -> str:
         _section("Checks", f'<table class="checks">{"".join(map(_check, words.checks))}</table>'),
         _section("Warnings", warnings and f'<div class="warnings">{warnings}</div>'),
         f'<div class="numbers">{numbers}</div>',
-        *(row_html(row, _CURVE_HEIGHT) for row in light_curve_rows(report)),
-        *(row_html(row, _PANEL_HEIGHT, "row panels") for row in panel_rows(report)),
+        *(row_html(row, CURVE_HEIGHT) for row in light_curve_rows(report)),
+        *(row_html(row, PANEL_HEIGHT, "row panels") for row in panel_rows(report)),
         _section(NEIGHBOURS_TITLE, _neighbours(neighbour_rows(report))),
         f'<p class="small-print">{escape(small_print)}</p>',
     ]
@@ -59,14 +58,8 @@ def styled(content: str) -> str:
 
 
 def row_html(row: list[Panel], height: float, classes: str = "row") -> str:
-    # Panels that share the first one's y axis need less room at their left.
-    margins = [LABELLED_LEFT if chart.ylabel else BARE_LEFT for chart, _ in row]
-    if all(chart.ylabel for chart, _ in row):
-        margins = [0] * len(row)
-    images = (
-        as_img(chart, margin + share * (_WIDTH - sum(margins)), height)
-        for (chart, share), margin in zip(row, margins, strict=True)
-    )
+    widths = zip(row, row_widths(row), strict=True)
+    images = (as_img(panel.chart, width, height) for panel, width in widths)
     return f'<div class="{classes}">{"".join(images)}</div>'
 
 

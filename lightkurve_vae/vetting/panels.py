@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ..lpp.plots import likeness_chart, score_chart
-from ..plots.chart import Chart, Points, Rule, binned_points
+from ..plots.chart import Chart, Panel, Points, Rule, binned_points
 from ..plots.style import DATA, DOUBT_TEXT, FAIL_TEXT, FIT, NETWORK, PASS_TEXT, PPM_LABEL
 from ..position.plots import difference_chart
 from ..result import time_label
@@ -11,11 +11,13 @@ from ..transit.plots import fit_chart
 from ..transit.timing_plots import depths_chart, each_transit_chart, o_minus_c_chart
 from ..vae.plots import embedding_chart, latent_chart
 from . import verdict
-from .curve_charts import Panel, curve_rows
+from .curve_charts import curve_rows
 
 if TYPE_CHECKING:
     from .report import Report
 
+# In pixels.
+CURVE_HEIGHT, PANEL_HEIGHT = 200, 250
 _THIRD = 1 / 3
 _VERDICT_COLORS = {
     verdict.CANDIDATE: PASS_TEXT,

@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 SUFFIXES = (".png", ".pdf", ".html")
-_DOTS_PER_INCH = 100
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -108,9 +107,9 @@ class Report(Findings):
         figure : matplotlib.figure.Figure, optional
             An empty figure to draw in, which is resized. A new one by default.
         """
-        from .page import plot_page
+        from .page import report_sheet
 
-        return plot_page(self, figure)
+        return report_sheet(self).figure(figure)
 
     def save(self, path: str | Path) -> None:
         """Write the page to a file.
@@ -121,14 +120,14 @@ class Report(Findings):
             Its suffix chooses the format: ``.png``, ``.pdf``, or ``.html`` for one
             self-contained file, which is the quickest to write.
         """
-        from matplotlib.figure import Figure
+        from .page import report_sheet
 
         suffix = checked_report_path(path).suffix.lower()
         if suffix == ".html":
             self.to_html(path)
             return
         with replacing(path) as scratch:
-            self.plot(Figure()).savefig(scratch, format=suffix[1:], dpi=_DOTS_PER_INCH)
+            report_sheet(self).save(scratch)
 
     def to_html(self, path: str | Path | None = None) -> str:
         """The report as a self-contained web page.

@@ -48,7 +48,7 @@ class Words:
         said = " ".join([said, *reasons])
         models = ", ".join([report.likeness.model, report.embedding.model, report.model])
         return cls(
-            lead=[line for line in (" ".join(reasons), _tally(checks)) if line],
+            lead=[line for line in (_tally(checks), " ".join(reasons)) if line],
             checks=_check_lines(checks),
             warnings=[warning for warning in report.warnings if warning not in said],
             numbers={title: rows for title, rows in _numbers(report).items() if rows},
