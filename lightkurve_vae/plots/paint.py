@@ -16,6 +16,7 @@ from .style import DATA, ERROR_BAR_OPACITY, INK, LEGEND_SIZES, PAPER
 
 # In pixels: the usual width of a digit, the length of a tick, and the least step between ticks.
 _CHARACTER, _TICK = 7, 4
+_DIGITS_THAT_FIT = 5.6
 _LEAST_TICK_SPACING = {"x": 56, "y": 26}
 # A picture of many points has so many dots to a pixel, to stay sharp on a fine screen.
 _SHARPNESS = 2
@@ -50,7 +51,7 @@ def paint(canvas: Canvas, chart: Chart, room: Box) -> None:
         _legend(canvas, chart.labelled, box)
     canvas.line(*box.outline, Pen(INK))
     for text in (
-        Text(chart.title, min(middle, room.right - len(chart.title) * _CHARACTER / 2), box.top - 7, size=TITLE_SIZE, bold=True),
+        Text(chart.title, middle, box.top - 7, size=TITLE_SIZE, bold=True),
         Text(chart.xlabel, middle, box.bottom + XLABEL_BELOW),
         Text(chart.ylabel, box.left - YLABEL_LEFT, halfway, upwards=True),
         Text(chart.note, middle, halfway, color=DATA),
@@ -146,7 +147,7 @@ def _ticks(canvas: Canvas, scale: _Scale, room: Box) -> None:
     for y, label in zip(places.tolist(), ticks.values(), strict=True):
         if chart.ylabel:
             # Long numbers shrink, to keep clear of the axis's label.
-            size = FONT_SIZE * min(6.2 / max(map(len, ticks.values())), 1)
+            size = FONT_SIZE * min(_DIGITS_THAT_FIT / max(map(len, ticks.values())), 1)
             canvas.text(Text(label, box.left - _TICK - 2, y + size / 3, "end", size))
 
 

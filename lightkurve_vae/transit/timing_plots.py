@@ -12,8 +12,10 @@ from ..plots.style import DATA, FAINT, FIT, NETWORK, PPM_LABEL, ppm
 if TYPE_CHECKING:
     from .transits import Transits
 
-# Each transit's strip is so many durations wide, in so many bins. Its data fill this share of it.
-_STRIP, _BINS, _FILLED = 3.4, 20, 0.9
+# Each transit's strip is so many durations wide, and its data fill this share of it.
+_STRIP, _FILLED = 3.4, 0.9
+# The bins across the plot, and the most in one strip.
+_BINS, _MOST_BINS_EACH = 240, 60
 # A transit with less of itself in the data has no depth worth showing.
 _LEAST_COVERAGE = 0.3
 _CROWDED = 100
@@ -57,10 +59,11 @@ def each_transit_chart(transits: "Transits") -> Chart:
     model = ppm(transits.shape.observed(fine * days, transits.exposure))
     # A NaN lifts the pen between strips.
     places = np.arange(len(numbers))[:, None] + np.append(fine, np.nan)
+    bins = min(_BINS // max(len(numbers), 1), _MOST_BINS_EACH)
     shown = f"{len(numbers)} of {len(transits)}" if len(numbers) < len(transits) else "all"
     return Chart(
         [
-            _binned_if_dense((strip + phase / days)[inside], -dimming[inside] * 1e6),
+            _binned_if_dense((strip + phase / days)[inside], -dimming[inside] * 1e6, bins),
             Line(places.ravel(), np.tile(np.append(model, np.nan), len(numbers)), FIT, width=1),
         ],
         title=f"The transits one by one ({shown})",
@@ -71,8 +74,8 @@ def each_transit_chart(transits: "Transits") -> Chart:
     )
 
 
-def _binned_if_dense(x: Floats, y: Floats) -> Points:
-    _, group, count = np.unique(np.floor(x * _BINS), return_inverse=True, return_counts=True)
+def _binned_if_dense(x: Floats, y: Floats, bins: int) -> Points:
+    _, group, count = np.unique(np.floor(x * bins), return_inverse=True, return_counts=True)
     if not len(count) or np.median(count) <= 2:
         return Points(x, y)
     noise = scatter(np.diff(y)) / np.sqrt(2)

@@ -54,7 +54,7 @@ def _numbers(sheet: Sheet, words: Words) -> None:
         column = min(columns, key=lambda each: each.bottom)
         column.heading(title)
         for name, value in rows.items():
-            column.line(Cell(name, 0.42, DATA), Cell(value, 0.58))
+            column.line(Cell(name, 0.37, DATA), Cell(value, 0.63))
 
 
 def _neighbours(sheet: Sheet, rows: list[tuple[str, ...]]) -> None:
