@@ -45,6 +45,7 @@ _LAZY = {
     "TransitFit": "transit.result",
     "inject_and_recover": "simulation.completeness",
     "read": "inputs.files",
+    "search_catalog": "catalog.search_stars",
     "simulate": "simulation.simulate",
     "train": "training.train",
     "vet_catalog": "catalog.vet_list",

@@ -1,0 +1,134 @@
+"""``search_catalog``: every significant signal of many stars."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from astropy.table import Table
+from lightkurve import LightCurve, LightCurveCollection
+
+from ..inputs.ephemeris import Days
+from ..inputs.quantities import positive_days, whole_number
+from ..inputs.signal_list import Entry, Row
+from ..inputs.star_list import star_entries
+from ..lpp.map import LPPMap
+from ..search.listed_signals import read_star
+from ..vae.autoencoder import Autoencoder
+from ..vetting.methods import Methods
+from ..vetting.system import MAX_SIGNALS, System
+from ..vetting.table import SEPARATOR
+from ..vetting.verdict import FALSE_ALARM_LIMIT
+from .rows import Vetting, failure, row_or_failure
+from .run import Run
+from .site.folder import prepare_site
+
+Source = str | os.PathLike[str] | LightCurve | LightCurveCollection
+
+
+def search_catalog(
+    sources: Source | Iterable[Source],
+    output: str | Path | None = None,
+    *,
+    reports: str | Path | None = None,
+    n_jobs: int | None = None,
+    minimum_period: Days | None = None,
+    maximum_period: Days | None = None,
+    max_signals: int = MAX_SIGNALS,
+    false_alarm_limit: float = FALSE_ALARM_LIMIT,
+    refine: bool = True,
+    prior: float | Sequence[float] = 0.5,
+    lpp_map: str | Path | LPPMap = "kepler",
+    model: str | Path | Autoencoder = "s-vrae",
+    detrend: str | None = "default",
+    time_format: str | None = None,
+    flux_unit: str | None = None,
+    progress: bool = True,
+    summary: bool | None = None,
+) -> Table:
+    """Run `find_transits` on many stars.
+
+    Parameters
+    ----------
+    sources : path, light curve, or a list of these
+        Files, folders (at any depth), patterns such as ``"sector1/*.fits"``, or light curves.
+        Those with the same KIC, EPIC or TIC number are one star, and so is a collection within
+        a list.
+    output, reports, n_jobs, time_format, flux_unit, progress, summary
+        As for `vet_catalog`. With an ``output``, a killed run resumes.
+    minimum_period, maximum_period, max_signals, false_alarm_limit
+        As for `find_transits`.
+    refine, prior, lpp_map, model, detrend
+        As for `vet`.
+
+    Returns
+    -------
+    astropy.table.Table
+        One row for each signal, numbered within its star in ``signal``. A star with none has one
+        row, with the verdict "no signal" and no period. A star that failed says why in ``error``.
+    """
+    methods = Methods.chosen(prior, lpp_map, model, detrend, refine=refine)
+    limits = _checked_limits(minimum_period, maximum_period, max_signals, false_alarm_limit)
+    entries = [
+        replace(entry, time_format=time_format, flux_unit=flux_unit)
+        for entry in star_entries(sources)
+    ]
+    run = Run(
+        entries,
+        Searching(methods, None if reports is None else prepare_site(reports), limits),
+        methods.description | limits,
+        unit="star",
+        notes={"stars": len(entries)},
+        inputs=(lpp_map, model),
+    )
+    return run.table(output, n_jobs, progress, summary)
+
+
+@dataclass(frozen=True)
+class Searching(Vetting):
+    """A star's one entry gives a row for each of its signals, or one that says it has none."""
+
+    limits: dict[str, Any]
+
+    def __call__(self, entries: list[Entry]) -> list[Row]:
+        try:
+            curve = read_star(entries)
+            system = System.of(curve, self.methods, **self.limits)
+        except Exception as error:
+            return [failure(error)]
+        rows = [
+            row_or_failure(partial(self.row, report, curve, entries[0], n)) | {"signal": n}
+            for n, report in enumerate(system, 1)
+        ]
+        for row in (rows := rows or [_empty(system)]):
+            own = row.get("warnings", "").split(SEPARATOR)
+            row["warnings"] = SEPARATOR.join(filter(None, dict.fromkeys([*own, *system.warnings])))
+        return rows
+
+    @property
+    def columns(self) -> dict[str, type]:
+        return {"name": str, "file": str, "signal": int} | super().columns
+
+
+def _empty(system: System) -> Row:
+    return {
+        "name": system.target,
+        "verdict": "no signal",
+        "reasons": "The search found nothing significant.",
+        "false_alarm_probability": system.leftover and system.leftover.false_alarm_probability,
+    }
+
+
+def _checked_limits(
+    shortest: Days | None, longest: Days | None, most: int, chance: float
+) -> dict[str, Any]:
+    """Plain numbers. A mistake here would otherwise show only as an error on every star."""
+    periods = {"minimum_period": shortest, "maximum_period": longest}
+    days = {name: positive_days(x, name) for name, x in periods.items() if x is not None}
+    if len(days) == 2 and days["minimum_period"] >= days["maximum_period"]:
+        raise ValueError("minimum_period must be less than maximum_period.")
+    if not 0 < chance <= 1:
+        raise ValueError(f"false_alarm_limit must be above 0 and at most 1, not {chance!r}.")
+    return days | {"max_signals": whole_number(most, "max_signals"), "false_alarm_limit": chance}
