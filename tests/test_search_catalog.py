@@ -21,7 +21,7 @@ def save(path, lc):
 def folder(tmp_path):
     folder = tmp_path / "stars"
     inner = lkv.simulate(period=2.3, seed=1, **STAR)
-    outer = lkv.simulate(period=5.9, epoch_time=1327.1, seed=2, **STAR)
+    outer = lkv.simulate(period=5.9, epoch_time=1327.1, seed=1, **STAR)
     both = curve(inner.time.value, inner.flux * outer.flux)
     save(folder / "tic11_a.csv", both[:600])
     save(folder / "later" / "TIC_0011_b.csv", both[600:])

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from astropy.table import Table
 from lightkurve import LightCurve, LightCurveCollection
@@ -25,7 +25,7 @@ from .rows import Vetting, failure, row_or_failure
 from .run import Run
 from .site.folder import prepare_site
 
-Source = str | os.PathLike[str] | LightCurve | LightCurveCollection
+Source: TypeAlias = str | os.PathLike[str] | LightCurve | LightCurveCollection
 
 
 def search_catalog(
@@ -98,7 +98,7 @@ class Searching(Vetting):
             system = System.of(curve, self.methods, **self.limits)
         except Exception as error:
             return [failure(error)]
-        rows = [
+        rows: list[Row] = [
             row_or_failure(partial(self.row, report, curve, entries[0], n)) | {"signal": n}
             for n, report in enumerate(system, 1)
         ]
