@@ -28,6 +28,8 @@ _STEP, _MARGIN = 0.04, 1.5
 _CORE_MISFIT, _WING_MISFIT = 0.12, 0.02
 # Directions are ignored if the odds that they differ between stamps are e to this power.
 _DIRECTIONS_DIFFER = 5.0
+# Noise adds 1 to the squared S/N for each further stamp, or this in the best of all directions.
+_BEST_DIRECTION = 4
 # Pixels this many times larger than the finest are another telescope's, and add little.
 _COARSER = 1.5
 # In days. A shorter hole in the light curve was cut on purpose, for a fault or another planet.
@@ -55,7 +57,9 @@ class _Segment:
         peak = np.abs(lost).max()
         misfit = _CORE_MISFIT**2 * peak * lost.clip(min=0) + (_WING_MISFIT * peak) ** 2
         y, x = (np.arange(-_MARGIN, size - 1 + _MARGIN, _STEP) for size in stamp.valid.shape)
-        covariance = self.noise + np.diag(misfit)
+        # No dip brightens a pixel. Where one did, the pointing slipped by at least that much.
+        slips = _slips(stamp, self.target) * min(lost.min(), 0)
+        covariance = self.noise + np.diag(misfit) + slips @ slips.T
         snr = significance_map(stamp, lost, covariance, self.target.width, x, y)
         return map_coordinates(snr, (self.trials[::-1] + _MARGIN) / _STEP, order=1).clip(0) ** 2 / 2
 
@@ -96,6 +100,8 @@ def difference_image(signal: Signal, stamps: tuple[Stamp, ...]) -> DifferenceIma
     missed = sum(own.max() - own[best, angle] for own, angle in zip(maps, angles, strict=True))
     disagreement = max(missed / len(maps), 1)
 
+    by_chance = (len(snr) - 1) * (1 if aligned else _BEST_DIRECTION)
+
     shown = int(snr.argmax())
     stamp, target = segments[shown].stamp, segments[shown].target
     image = np.full(stamp.valid.shape, np.nan)
@@ -107,8 +113,7 @@ def difference_image(signal: Signal, stamps: tuple[Stamp, ...]) -> DifferenceIma
         offset_pixels=float(_RADII[best]),
         position_angle=np.degrees(_ANGLES[angles[0]]) * u.deg if aligned and on_sky else None,
         pixel_scale=finest * u.arcsec,
-        # Noise alone adds about 1 to the square for each further stamp.
-        snr=float(np.sqrt(max(np.sum(snr.clip(0) ** 2) - (len(snr) - 1), 0))),
+        snr=float(np.sqrt(max(np.sum(snr.clip(0) ** 2) - by_chance, 0))),
         events=sum(one.dimming.events for one in segments),
         segments=len(segments),
         image=image,
@@ -130,8 +135,21 @@ def _measure(signal: Signal, stamp: Stamp) -> _Segment | None:
     if kept.sum() < MIN_POINTS:
         return None
     pointing = None if stamp.pointing is None else stamp.pointing[kept]
-    dimming = measure_dimming(time[kept], stamp.flux[:, stamp.valid][kept], pointing, signal)
-    return None if dimming is None else _Segment(stamp, dimming, locate_target(stamp))
+    target = locate_target(stamp)
+    # The target varies and moves, and the sky changes.
+    shape = star(stamp, target.position, target.width)
+    suspects = np.column_stack([shape, _slips(stamp, target), np.ones_like(shape)])
+    flux = stamp.flux[:, stamp.valid][kept]
+    dimming = measure_dimming(time[kept], flux, pointing, signal, suspects)
+    return None if dimming is None else _Segment(stamp, dimming, target)
+
+
+def _slips(stamp: Stamp, target: Target) -> Floats:
+    """The change in each pixel when the target moves along either axis, with a peak of 1."""
+    here = star(stamp, target.position, target.width)
+    moved = [star(stamp, target.position + step, target.width) for step in _STEP * np.eye(2)]
+    change = np.transpose(moved - here)
+    return change / np.abs(change).max()
 
 
 def _days(stamp: Stamp, system: TimeSystem) -> Floats:

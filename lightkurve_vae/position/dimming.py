@@ -31,9 +31,12 @@ class Dimming:
 
 
 def measure_dimming(
-    time: Floats, flux: Floats, pointing: Floats | None, signal: Signal
+    time: Floats, flux: Floats, pointing: Floats | None, signal: Signal, suspects: Floats
 ) -> Dimming | None:
-    """``flux`` is frames by pixels. None if they do not cover a transit and both its sides."""
+    """``flux`` is frames by pixels. None if they do not cover a transit and both its sides.
+
+    The columns of ``suspects`` are patterns in which slow noise is to be expected.
+    """
     cadence = median(np.diff(time))
     windows = place_windows(time, signal, cadence, np.zeros(0, np.intp))
     if windows is None:
@@ -60,6 +63,7 @@ def measure_dimming(
     lost = share @ drop / information
     residual = (drop - np.outer(response, lost)) * np.sqrt(weight)[:, None]
     covariance = _white_covariance(quiet, step_noise)
+    covariance = _widened_along(covariance, residual[~transit], suspects)
     covariance = _widened(covariance, residual[~transit], controls, (~transit).sum())
     if (repeats := transit.sum() - 1) > 0:
         covariance = _widened(covariance, residual[transit], repeats, repeats)
@@ -88,6 +92,16 @@ def _white_covariance(steps: Floats, step_noise: Floats) -> Floats:
     doubt = pixels / (pixels + frames / 2)
     diagonal = np.maximum(measured.diagonal(), step_noise**2)
     return ((1 - doubt) * measured + doubt * np.diag(diagonal)) / 2
+
+
+def _widened_along(covariance: Floats, residual: Floats, patterns: Floats) -> Floats:
+    """Add what the residuals show in patterns named beforehand, which needs no high bar."""
+    root = cholesky(covariance, lower=True)
+    basis = np.linalg.qr(solve_triangular(root, patterns, lower=True))[0]
+    seen = basis.T @ solve_triangular(root, residual.T, lower=True)
+    variance, mixtures = np.linalg.eigh(seen @ seen.T / len(residual))
+    excess = root @ basis @ mixtures * np.sqrt(np.maximum(variance - 1, 0))
+    return covariance + excess @ excess.T
 
 
 def _widened(covariance: Floats, residual: Floats, independent: float, count: int) -> Floats:

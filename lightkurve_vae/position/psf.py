@@ -62,7 +62,9 @@ def locate_target(stamp: Stamp) -> Target:
 
     (alone,), width, _ = fit([start], [_FIT_RADIUS])
     distance = float(np.hypot(*alone - start))
-    if stamp.catalogue is None or distance < _SAME_PLACE:
+    if stamp.catalogue is None:
+        return Target(alone, ASTROMETRY_ERR, width)
+    if distance < _SAME_PLACE:
         return Target(alone, 0.0, width)
     # A second star pulls the single fit only part of the way to itself.
     beyond = start + (alone - start) * max(1, _LARGEST_MOTION / distance)

@@ -1,17 +1,25 @@
 """The centroid check on real signals whose source is known."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from ..checks.centroid import check_centroid
+from ..inputs.curve import Curve, read_curve
+from ..inputs.signal import Signal
+from ..numerics.arrays import white_noise
 from ..numerics.rates import Rate
 from ..position.centroid import measure_centroid
 from ..search.prepare import prepare
+from ..transit.model import with_depth
 from ..views.fold import fold
-from .data_folder import DataFolder, survey_ephemeris
+from .data_folder import MISSIONS, DataFolder, survey_ephemeris
 from .output import Output
+
+_INJECTIONS, _INJECTED_SNR = 200, 30
 
 
 def evaluate(data: DataFolder, output: Output) -> None:
@@ -30,11 +38,24 @@ def evaluate(data: DataFolder, output: Output) -> None:
         )
     ]
     output.table("centroids", rows)
+    rows = []
+    for mission in MISSIONS:
+        hosts = _hosts(data, mission)
+        for distance in (0, 1, 2):
+            found = np.array(list(_injected(hosts, distance)))
+            rows.append(
+                {
+                    "Mission": mission,
+                    "Stars": len(hosts),
+                    "Offset (pixels)": distance,
+                    "Fail": str(Rate.of(found == "fail")),
+                    "Not tested": str(Rate.of(found == "not tested")),
+                }
+            )
+    output.table("centroids-injections", rows)
 
 
-def outcomes(
-    data: DataFolder, missions: tuple[str, ...] = ("kepler", "k2", "tess")
-) -> pd.DataFrame:
+def outcomes(data: DataFolder, missions: tuple[str, ...] = MISSIONS) -> pd.DataFrame:
     """Each signal's kind, and its outcome with the header and from the columns alone."""
     rows = data.survey
     rows = rows[rows.dip_seen & rows.has_centroid & rows.off_target.notna()]
@@ -50,3 +71,33 @@ def outcomes(
     kind = np.where(rows.off_target.astype(bool), "off target", on_target)
     outcome, from_columns = np.transpose(found)
     return rows.assign(kind=kind, outcome=outcome, from_columns=from_columns)
+
+
+def _hosts(data: DataFolder, mission: str) -> list[Curve]:
+    """The stars with centroids that show no known dip, and whose flux can be read."""
+    rows = data.survey[(data.survey.mission == mission) & data.survey.has_centroid]
+    hosts = []
+    for name in rows.star[~rows.dip_seen.groupby(rows.star).transform("any")].unique():
+        with suppress(ValueError):
+            hosts.append(read_curve(data.survey_curve(name)))
+    return hosts
+
+
+def _injected(hosts: list[Curve], distance: float) -> Iterator[str]:
+    """Dips ``distance`` pixels from the centre of light."""
+    rng = np.random.default_rng(0)
+    for number in rng.integers(len(hosts), size=_INJECTIONS):
+        curve = hosts[number]
+        assert curve.centroid is not None
+        signal = Signal(curve, rng.uniform(1, 8), rng.choice(curve.time), rng.uniform(0.08, 0.16))
+        shape = 1 - with_depth(signal.period, signal.duration, 0.01).observed(
+            signal.phase, signal.cadence
+        )
+        lost = (shape * _INJECTED_SNR * white_noise(curve.flux) / np.linalg.norm(shape)).clip(
+            0, 0.5
+        )
+        angle = rng.uniform(0, 2 * np.pi)
+        shift = np.outer(lost / (1 - lost), [np.cos(angle), np.sin(angle)]) * distance
+        dimmed = replace(curve, flux=curve.flux * (1 - lost), centroid=curve.centroid - shift)
+        folded = fold(replace(signal, curve=dimmed), "lightkurve")
+        yield check_centroid(folded, measure_centroid(folded)).outcome
