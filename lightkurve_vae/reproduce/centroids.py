@@ -74,10 +74,11 @@ def outcomes(data: DataFolder, missions: tuple[str, ...] = MISSIONS) -> pd.DataF
 
 
 def _hosts(data: DataFolder, mission: str) -> list[Curve]:
-    """The stars with centroids that show no known dip, and whose flux can be read."""
-    rows = data.survey[(data.survey.mission == mission) & data.survey.has_centroid]
+    """The stars with centroids that show no dip but a planet's, and whose flux can be read."""
+    segments = pd.read_csv(data.path / "survey" / "segments.csv").dropna(subset="centroid")
+    others = data.survey.star[data.survey.dip_seen & (data.survey.label != "planet")]
     hosts = []
-    for name in rows.star[~rows.dip_seen.groupby(rows.star).transform("any")].unique():
+    for name in sorted(set(segments.star[segments.mission == mission]) - set(others)):
         with suppress(ValueError):
             hosts.append(read_curve(data.survey_curve(name)))
     return hosts
