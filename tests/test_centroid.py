@@ -82,6 +82,12 @@ def test_a_detrender_that_eats_the_dip_does_not_exaggerate_the_offset():
     assert checked(lc, detrend="mena2021").value == pytest.approx(checked(lc).value, rel=0.05)
 
 
+def test_a_flattened_curve_takes_its_depth_from_the_aperture_flux():
+    lc = star(0.25)
+    lc["sap_flux"] = 1e4 * lc.flux
+    assert checked(lc.flatten(15, sigma=np.inf)).value == pytest.approx(0.25, abs=0.08)
+
+
 def test_the_roll_of_k2_is_noise_unless_the_pointing_is_known():
     lc = star(1.5j)
     roll = lc.time.value % 0.245 / 0.245

@@ -156,6 +156,20 @@ def test_pixels_without_the_dip_are_not_tested():
     assert "no transit" in check_pixels(located(scene()[:40], lc)).message
 
 
+def test_pixel_files_vet_themselves_through_the_roll():
+    assert scene(roll=0.8).vet(PLANET).verdict == "planet candidate"
+    report = blend(1.5, roll=0.8).vet(PLANET)
+    assert report.verdict == "likely false positive"
+    assert "pixels" in report.flags
+
+
+def test_the_factory_s_time_label_does_not_misplace_tess_pixels():
+    tpf = blend(1.5)
+    lc = light_curves(read_pixels(tpf))[0]
+    tpf.hdu[1].header["BJDREFI"] = 2454833
+    assert lc.vet(PLANET, pixels=tpf).checks["pixels"].failed
+
+
 def test_the_result_pickles_and_plots():
     image = pickle.loads(pickle.dumps(located(blend(2j))))
     assert image.describe_offset() in image.plot().get_title()

@@ -8,7 +8,7 @@ from ..position.centroid import CentroidOffset
 from ..views.fold import Fold
 from .check import Check
 
-SIGMA = 3.0
+_SIGMA = 3.0
 # In pixels. The centroid's aperture is wider than the flux's and holds sky and uncatalogued
 # stars, so even a lone target lies this far from the centre of light.
 _LONE_STAR = 0.2
@@ -37,10 +37,10 @@ def check_centroid(fold: Fold, measured: CentroidOffset | None) -> Check:
     allowed = allowed_offset(curve.meta)
     offset = f"{measured.offset:.2f} ± {measured.offset_err:.2f} pixels"
     sigma = measured.sigma_beyond(allowed)
-    threshold = allowed + SIGMA * measured.error_at(allowed)
+    threshold = allowed + _SIGMA * measured.error_at(allowed)
     passed: bool | None = True
     message = f"The dip's source is {offset} from the centre of light, as the target may be."
-    if sigma > SIGMA:
+    if sigma > _SIGMA:
         passed = False
         message = (
             f"The centroid moves in transit: the dip's source is {offset} from the centre of "

@@ -2,9 +2,10 @@
 
 from ..position.psf import ASTROMETRY_ERR
 from ..position.result import LEAST_SNR, DifferenceImage
-from .centroid import SIGMA
 from .check import Check
 
+# The fit searches two axes, in which this is as rare as three sigma in one.
+_SIGMA = 3.5
 # In pixels. A Gaussian fitted to a real star may miss it by this much.
 _ON_TARGET = 0.2
 # A pass must rule out a source this many pixels away, by two sigma.
@@ -28,17 +29,17 @@ def check_pixels(image: DifferenceImage | None, given: bool = True) -> Check:
     allowed = _ON_TARGET + image.target_doubt
     sigma, offset = image.sigma_beyond(allowed), image.describe_offset()
     passed: bool | None = None
-    if sigma > SIGMA:
+    if sigma > _SIGMA:
         passed = False
         angle = image.position_angle
         direction = "" if angle is None else f", at position angle {angle.value:.0f}°"
         message = f"The dip comes from another star, {offset} from the target{direction}."
-    elif image.sigma_beyond(_ON_TARGET + ASTROMETRY_ERR) > SIGMA:
+    elif image.sigma_beyond(_ON_TARGET + ASTROMETRY_ERR) > _SIGMA:
         message = (
             f"The dip is {offset} from the target's expected place, but the starlight is off that "
             "place too. The target may have moved, or be hidden by a brighter star."
         )
-    elif image.offset_pixels + 2 * image.offset_pixels_err > _RULED_OUT:
+    elif image.offset_pixels + 2 * (image.offset_pixels_err + image.target_doubt) > _RULED_OUT:
         message = f"The pixels cannot tell the target from a neighbour (offset {offset})."
     else:
         passed, message = True, f"The dip is on the target in the pixels (offset {offset})."
@@ -47,7 +48,7 @@ def check_pixels(image: DifferenceImage | None, given: bool = True) -> Check:
         name="pixels",
         passed=passed,
         value=float(image.offset.value) if scale > 0 else None,
-        threshold=float(image.largest_within(allowed, SIGMA) * scale) if scale > 0 else None,
+        threshold=float(image.largest_within(allowed, _SIGMA) * scale) if scale > 0 else None,
         message=" ".join([message, *image.warnings]),
     )
 

@@ -1,6 +1,5 @@
 """Target pixel files become clean `Stamp` records, one for each quarter or sector."""
 
-import warnings
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -8,16 +7,15 @@ from typing import Any
 import astropy.units as u
 import numpy as np
 from astropy.time import Time
-from astropy.utils.exceptions import AstropyWarning
-from astropy.wcs.utils import wcs_to_celestial_frame
 from lightkurve import LightCurve, LightCurveCollection, TargetPixelFileCollection
 from lightkurve.targetpixelfile import TargetPixelFile
 
-from ..numerics.arrays import Bools, Floats, subsample
+from ..numerics.arrays import Bools, Floats, subsample, white_noise
 from .aperture import own_aperture, sky_level, target_pixel
+from .astrometry import read_astrometry
 from .curve import MIN_POINTS
+from .pointing import moved_light
 from .quantities import unmasked
-from .time_system import LEAST_FULL_JD
 
 # Pixels kept on each side of the target. A source further out shows at the edge.
 _REACH = 7
@@ -29,11 +27,12 @@ _TELESCOPES = {"kepler": (3.98, 1.3e5, u.arcsec), "tess": (21.0, 0.8e5, u.mas)}
 _UNKNOWN_TELESCOPE = (np.nan, 1.3e5, np.nan * u.arcsec)
 # Full wells differ a little, so pixels within this share of the brightest are full too.
 _NEARLY_FULL = 0.75
-# In arcseconds. A header without astrometry gives pixels of one degree.
-_LARGEST_PIXEL = 600
 # In pixels. Larger pointing corrections are faults, even on K2.
 _LARGEST_POINTING = 5
+# In pixels, between the centroids of one file and the next.
 _FAR_APART = 100
+# The flux is corrected for the pointing if that leaves less than this share of its noise.
+_STEADIER = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +81,11 @@ def read_pixels(pixels: Any) -> tuple[Stamp, ...]:
                 "pixels must be a TargetPixelFile, or a collection or list of them, not "
                 f"{type(file).__name__}. Open a file with lightkurve.read."
             )
+        if not hasattr(file, "quality_mask"):
+            raise ValueError(
+                "lightkurve cannot read a pixel file that names no telescope. Build it with "
+                "get_tpf(hdu0_keywords={'TELESCOP': 'TESS'}), or 'Kepler'."
+            )
     stamps = tuple(stamp for file in files if (stamp := _read(file)))
     if not stamps:
         raise ValueError(
@@ -107,9 +111,16 @@ def light_curves(stamps: tuple[Stamp, ...]) -> LightCurveCollection:
         column += number * _FAR_APART
         columns = {"flux": flux / np.median(flux), "centroid_col": column, "centroid_row": row}
         if stamp.pointing is not None:
+            columns["flux"] = _steadied(columns["flux"], stamp.pointing)
             columns["pos_corr1"], columns["pos_corr2"] = stamp.pointing.T
         curves.append(LightCurve(time=stamp.time, data=columns, meta=dict(stamp.meta)))
     return LightCurveCollection(curves)
+
+
+def _steadied(flux: Floats, pointing: Floats) -> Floats:
+    """Without the light that K2's roll moves out of the aperture. A steady star is left alone."""
+    steady = flux / (1 + moved_light(flux, pointing, np.arange(len(flux) - 1)))
+    return steady if white_noise(steady) < _STEADIER * white_noise(flux) else flux
 
 
 def _read(file: TargetPixelFile) -> Stamp | None:
@@ -129,7 +140,7 @@ def _read(file: TargetPixelFile) -> Stamp | None:
     telescope = str(file.get_keyword("TELESCOP")).strip().lower()
     pixel_scale, full_well, motion_unit = _TELESCOPES.get(telescope, _UNKNOWN_TELESCOPE)
     pointing = _pointing(file, frames)
-    catalogue, to_sky = _astrometry(file, time[frames[len(frames) // 2]], motion_unit)
+    catalogue, to_sky = read_astrometry(file, time[frames[len(frames) // 2]], motion_unit)
     if to_sky is not None:
         pixel_scale = float(np.sqrt(abs(np.linalg.det(to_sky))))
     if catalogue is not None and pointing is not None:
@@ -176,32 +187,6 @@ def _pointing(file: TargetPixelFile, frames: np.ndarray) -> Floats | None:
     if known.mean() < 1 - _MOST_MISSING or not pointing[known].any():
         return None
     return np.column_stack([np.interp(frames, frames[known], axis[known]) for axis in pointing.T])
-
-
-def _astrometry(
-    file: TargetPixelFile, when: Time, motion_unit: Any
-) -> tuple[Floats | None, Floats | None]:
-    """The target's place in the stamp and the matrix to the sky, where the header gives them."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", AstropyWarning)
-        try:
-            wcs = file.wcs
-            wcs_to_celestial_frame(wcs)
-        except (KeyError, ValueError):
-            return None, None
-    to_sky = wcs.pixel_scale_matrix * 3600
-    if not 0 < abs(np.linalg.det(to_sky)) < _LARGEST_PIXEL**2:
-        return None, None
-    place = wcs.wcs.crpix - 1
-    if isinstance(file.ra, Real) and isinstance(file.dec, Real):
-        place = wcs.wcs_world2pix([[file.ra, file.dec]], 0)[0]
-        motion = [file.get_keyword("PMRA"), file.get_keyword("PMDEC")]
-        if all(isinstance(rate, Real) for rate in motion) and when.jd > LEAST_FULL_JD:
-            moved = (motion * motion_unit).to_value(u.arcsec) * (when.jyear - 2000)
-            place += np.linalg.solve(to_sky, np.nan_to_num(moved))
-    size = np.array(file.hdu[1].data["FLUX"].shape[:0:-1])
-    inside = ((place > -0.5) & (place < size - 0.5)).all()
-    return place if inside else None, to_sky
 
 
 def _meta(file: TargetPixelFile, own_aperture: bool) -> dict[str, Any]:

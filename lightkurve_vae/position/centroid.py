@@ -21,6 +21,8 @@ _JUMP_AT_GAP, _JUMP, _NEW_SEASON = 0.5, 3.0, 15.0
 # A control that lies further out than this many times the typical one is a secondary eclipse or
 # a fault. The scatter among the transits shows whether they have the like.
 _WILD_CONTROL = 6.0
+# A dip that is this many sigma deeper in the file's aperture flux has been through a filter.
+_CLEARLY_DEEPER = 2.0
 _RICE_ITERATIONS = 20
 
 
@@ -73,27 +75,37 @@ def measure_centroid(fold: Fold) -> CentroidOffset | None:
     windows = place_windows(time, signal, signal.cadence, breaks)
     if windows is None or not squared_steps.any():
         return None
-    # The flux as it came: a detrender that ate part of the dip would exaggerate the offset.
-    lost, left = windows.drop(flux), windows.middle(flux)
-    level = np.maximum(lost + left, LEAST_NOISE)
-    shift = (windows.drop(column - column[0]) + 1j * windows.drop(row - row[0])) * left / level
     # Steps into and out of a deep eclipse are no noise, up to the depth of a V with this mean.
     explained = 2 * abs(fold.dips.depth) * signal.near_transit()[known][1:]
-    flux_steps = np.square(np.maximum(np.abs(np.diff(flux)) - explained, 0))
-    flux_steps[breaks - 1] = 0
-    everywhere = np.zeros_like(windows.segment)
-    depth, depth_err = _amplitudes(windows, lost / level, windows.weights(flux_steps), everywhere)
-    if depth[0] <= 0:
+    # The flux as it came, since a filter that ate part of the dip would exaggerate the offset.
+    depth, depth_err = _depth(windows, flux, explained, breaks)
+    if curve.sap_flux is not None and ((unfiltered := curve.sap_flux[known]) > 0).all():
+        whole, whole_err = _depth(windows, unfiltered, explained, breaks)
+        if whole - _CLEARLY_DEEPER * whole_err > depth:
+            depth, depth_err = whole, whole_err
+    if not 0 < depth < 1:
         return None
+    shift = windows.drop(column - column[0]) + 1j * windows.drop(row - row[0])
     shifts = _amplitudes(windows, shift, windows.weights(squared_steps), windows.segment)
-    size, size_err = _common_size(*shifts)
+    size, size_err = np.multiply(_common_size(*shifts), (1 - depth) / depth)
     return CentroidOffset(
-        float(size / depth[0]),
-        float(size_err / depth[0]),
-        float(depth[0] / depth_err[0]),
+        float(size),
+        float(size_err),
+        depth / depth_err,
         int(windows.on_transit.sum()),
         int(windows.segment.max()) + 1,
     )
+
+
+def _depth(windows: Windows, flux: Floats, explained: Floats, breaks: Ints) -> tuple[float, float]:
+    """Over all segments, with its error. Relative steps up to ``explained`` are no noise."""
+    lost = windows.drop(flux)
+    level = np.maximum(lost + windows.middle(flux), LEAST_NOISE)
+    steps = np.abs(np.diff(flux)) / np.maximum(flux[1:], LEAST_NOISE)
+    steps[breaks - 1] = 0
+    weight = windows.weights(np.square((steps - explained).clip(0, 1)))
+    depth, error = _amplitudes(windows, lost / level, weight, np.zeros_like(windows.segment))
+    return float(depth[0]), float(error[0])
 
 
 def _new_segments(time: Floats, position: np.ndarray, squared_steps: Floats) -> Ints:

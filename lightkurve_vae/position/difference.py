@@ -12,7 +12,7 @@ from scipy.special import logsumexp
 from ..inputs.curve import MIN_POINTS, Curve
 from ..inputs.pixels import Stamp
 from ..inputs.signal import Signal
-from ..inputs.time_system import ORIGIN, TimeSystem
+from ..inputs.time_system import ORIGIN, ZEROS, TimeSystem
 from ..inputs.warnings import Warnings
 from ..numerics.arrays import Bools, Floats
 from .dimming import Dimming, measure_dimming
@@ -155,6 +155,9 @@ def _slips(stamp: Stamp, target: Target) -> Floats:
 def _days(stamp: Stamp, system: TimeSystem) -> Floats:
     """On the light curve's clock. Times without a label are taken to share the other's."""
     own, days = TimeSystem.read(stamp.time, stamp.meta)
+    if (stamp.meta.get("MISSION"), own.format, system.format) == ("TESS", "bkjd", "btjd"):
+        # lightkurve's factory writes Kepler's zero of time into every file.
+        return days + ZEROS["btjd"] - ZEROS["bkjd"]
     if own.labelled == system.labelled:
         return days
     return days + ORIGIN - (own.zero or 0) if own.labelled else days + (system.zero or 0) - ORIGIN

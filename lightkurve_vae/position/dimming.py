@@ -9,16 +9,17 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
+from ..inputs.pointing import moved_light
 from ..inputs.signal import Signal
-from ..numerics.arrays import LEAST_NOISE, MAD_TO_SIGMA, Floats, Ints, median, subsample, wrap
+from ..numerics.arrays import LEAST_NOISE, MAD_TO_SIGMA, Floats, median, subsample, wrap
 from .windows import place_windows
 
 # Frames that are enough to measure the covariance from one frame to the next.
 _SAMPLE_FRAMES = 3000
+# As a share of the brightest pixel. It stands in for the noise of noise-free frames.
+_LEAST_PIXEL_NOISE = 1e-5
 # Steps beyond so many sigma are cosmic rays, which `Windows.weights` deals with.
 _COSMIC_RAY = 5.0
-# A cubic follows a pixel's light over a roll of about a pixel, given so many frames for each term.
-_POINTING_DEGREE, _FRAMES_PER_TERM = 3, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,14 +48,15 @@ def measure_dimming(
     if len(sample) < 2:
         return None
     if pointing is not None:
-        flux = flux - _from_pointing(flux, pointing, sample)
+        flux = flux - moved_light(flux, pointing, sample)
     steps = np.diff(flux, axis=0)
     quiet = steps[sample].astype(float)
-    least = np.finfo(np.float32).eps * np.abs(flux[0]).max() + LEAST_NOISE
+    least = _LEAST_PIXEL_NOISE * np.abs(flux[0]).max() + LEAST_NOISE
     step_noise = np.maximum(MAD_TO_SIGMA * np.median(np.abs(quiet), axis=0), least)
     roughness = np.square(steps / step_noise.astype(steps.dtype)).mean(1, dtype=float)
     # The windows' unit variance is then that of a step between two typical frames.
-    weight = windows.weights(roughness / max(median(roughness), LEAST_NOISE))
+    typical = median(roughness)
+    weight = windows.weights(roughness / typical if typical > 0 else roughness + 1)
     controls = min((~transit).sum(), len(time) / np.mean((windows.stop - windows.start)[:, 2]))
 
     drop = windows.drop(flux)
@@ -68,20 +70,6 @@ def measure_dimming(
     if (repeats := transit.sum() - 1) > 0:
         covariance = _widened(covariance, residual[transit], repeats, repeats)
     return Dimming(lost, covariance / information, int(transit.sum()))
-
-
-def _from_pointing(flux: Floats, pointing: Floats, sample: Ints) -> Floats:
-    """The light that the recorded pointing moves, as K2's roll does.
-
-    It is fitted to the steps after the frames in ``sample``, which slow changes do not reach.
-    """
-    x, y = (pointing - pointing.mean(0)).T
-    powers = [
-        (degree - n, n) for degree in range(1, _POINTING_DEGREE + 1) for n in range(degree + 1)
-    ]
-    terms = np.column_stack([x**i * y**j for i, j in powers])[:, : len(sample) // _FRAMES_PER_TERM]
-    moves, changes = (values[sample + 1] - values[sample] for values in (terms, flux))
-    return terms @ np.linalg.lstsq(moves, changes, rcond=None)[0]
 
 
 def _white_covariance(steps: Floats, step_noise: Floats) -> Floats:
