@@ -35,7 +35,7 @@ def vet(
     files: list[Path], output: Path | None = None, time_format: str | None = None, **options: Any
 ) -> Outcome:
     from ..inputs.protect import checked_target
-    from ..vetting.report import checked_report_path
+    from ..vetting.saving import checked_report_path
 
     if output:
         checked_target(checked_report_path(output), files)

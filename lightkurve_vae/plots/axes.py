@@ -19,6 +19,7 @@ def draw(chart: Chart, ax: Axes | None = None) -> Axes:
     before = ax.get_xlim(), ax.get_ylim()
     if chart.log_x:
         ax.set_xscale("log")
+        ax.xaxis.set_major_formatter("{x:g}")
     if chart.image is not None:
         ax.imshow(chart.image, origin="lower", interpolation="nearest")
     for mark in chart.marks:

@@ -93,4 +93,4 @@ class Canvas(Protocol):
 @cache
 def _unit_corners(marker: str) -> Floats:
     style = MarkerStyle(marker)
-    return style.get_transform().transform(style.get_path().vertices[:-1])
+    return style.get_transform().transform(style.get_path().vertices)[:-1]

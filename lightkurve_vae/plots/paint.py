@@ -16,6 +16,8 @@ from .style import DATA, ERROR_BAR_OPACITY, INK, LEGEND_SIZES, PAPER
 
 # In pixels: the usual width of a digit, the length of a tick, and the least step between ticks.
 _CHARACTER, _TICK = 7, 4
+# A factor of ten that is so many pixels wide has room for ticks at 2 and 5.
+_ROOMY_DECADE = 170
 _DIGITS_THAT_FIT = 5.6
 _LEAST_TICK_SPACING = {"x": 56, "y": 26}
 # A picture of many points has so many dots to a pixel, to stay sharp on a fine screen.
@@ -156,8 +158,10 @@ def _tick_labels(chart: Chart, axis: str, pixels: float) -> Mapping[float, str]:
     if axis == "x" and chart.xticks is not None:
         return chart.xticks
     if axis == "x" and chart.log_x:
-        powers = np.arange(np.ceil(np.log10(low)), np.log10(high)).tolist()
-        return {10.0**power: f"{10.0**power:g}" for power in powers}
+        powers = 10 ** np.arange(np.floor(np.log10(low)), np.log10(high))
+        roomy = pixels / np.log10(high / low) > _ROOMY_DECADE
+        values = np.outer(powers, [1, 2, 5] if roomy else [1]).ravel().tolist()
+        return {value: f"{value:g}" for value in values if low <= value <= high}
     return round_ticks((low, high), int(pixels / _LEAST_TICK_SPACING[axis]), axis in chart.counted)
 
 

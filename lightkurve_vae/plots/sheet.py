@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from textwrap import wrap
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import matplotlib.pyplot as plt
 from matplotlib.artist import Artist
@@ -23,7 +23,7 @@ from .style import INK, PAPER
 _MARGIN, _TITLE_SIZE, _LINE_SPACING, _CELL_GAP = 18, 21, 1.4, 8
 _DOTS_PER_INCH = 110
 # The file is a tenth larger than at the usual level, and takes half the time.
-_PNG_OPTIONS = {"pil_kwargs": {"compress_level": 3}}
+_PNG_OPTIONS: dict[str, Any] = {"pil_kwargs": {"compress_level": 3}}
 
 
 class Cell(NamedTuple):
@@ -101,7 +101,11 @@ class Sheet:
         figure.add_artist(_Painting(self))
         options = _PNG_OPTIONS if file_format == "png" else {}
         # The user's own settings could crop the page, or hide its black ink on black.
-        whole = {"bbox_inches": figure.bbox_inches, "transparent": False, "facecolor": PAPER}
+        whole: dict[str, Any] = {
+            "bbox_inches": figure.bbox_inches,
+            "transparent": False,
+            "facecolor": PAPER,
+        }
         figure.savefig(path, format=file_format, dpi=_DOTS_PER_INCH, **whole, **options)
 
     @property

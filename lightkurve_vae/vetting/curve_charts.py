@@ -8,8 +8,8 @@ import numpy as np
 from ..numerics.arrays import Floats
 from ..plots.chart import Chart, Limits, Mark, Panel, Points
 from ..plots.paint import round_ticks
-from ..plots.style import DATA, FAINT, FIT
-from .evidence import Evidence
+from ..plots.style import DATA, FAINT
+from .evidence import ShownCurve
 
 _PANELS_PER_ROW, _MOST_ROWS = 5, 3
 # Gaps are cut out until they take less than this share of the width.
@@ -23,14 +23,11 @@ _HIGHEST_PERCENTILE = 99.9
 _MOST_MARKED = 160
 
 
-def curve_rows(
-    evidence: Evidence, time_label: str, transits: Mapping[str, Floats] | None = None
-) -> list[list[Panel]]:
+def curve_rows(curve: ShownCurve, transits: Mapping[str, Floats]) -> list[list[Panel]]:
     """Rows of panels on one scale of flux. ``transits`` are times to mark, by their colour."""
-    transits = {FIT: evidence.transit_times} if transits is None else transits
-    spans = stretches(evidence.time)
-    low = min(evidence.flux.min(), evidence.mean_flux.min(initial=np.inf))
-    high = float(np.percentile(evidence.flux, _HIGHEST_PERCENTILE))
+    spans = stretches(curve.time)
+    low = min(curve.flux.min(), curve.mean_flux.min(initial=np.inf))
+    high = float(np.percentile(curve.flux, _HIGHEST_PERCENTILE))
     size = max(high - low, 1e-6)
     ylim = low - 0.14 * size, high + 0.08 * size
     rows = []
@@ -41,8 +38,8 @@ def curve_rows(
         for centre, width, share in zip(row.mean(1), days, days / days.sum(), strict=True):
             xlim = centre - 0.51 * width, centre + 0.51 * width
             chart = Chart(
-                _marks(evidence, xlim, transits, low - 0.08 * size, share),
-                xlabel=time_label,
+                _marks(curve, xlim, transits, low - 0.08 * size, share),
+                xlabel=curve.time_label,
                 xlim=xlim,
                 ylim=ylim,
                 xticks=round_ticks(xlim, round(share * _TICKS_PER_ROW * 4 / len(f"{centre:4.0f}"))),
@@ -65,17 +62,17 @@ def stretches(time: Floats) -> list[Limits]:
 
 
 def _marks(
-    evidence: Evidence, xlim: Limits, transits: Mapping[str, Floats], floor: float, share: float
+    curve: ShownCurve, xlim: Limits, transits: Mapping[str, Floats], floor: float, share: float
 ) -> Sequence[Mark]:
     def within(time: Floats) -> slice:
         return slice(*np.searchsorted(time, xlim))
 
-    points, means = within(evidence.time), within(evidence.mean_time)
-    size = 1.2 if len(evidence.time) > 2000 else 2.5
-    color = FAINT if len(evidence.mean_time) else DATA
+    points, means = within(curve.time), within(curve.mean_time)
+    size = 1.2 if len(curve.time) > 2000 else 2.5
+    color = FAINT if len(curve.mean_time) else DATA
     marks = [
-        Points(evidence.time[points], evidence.flux[points], color, size=size),
-        Points(evidence.mean_time[means], evidence.mean_flux[means], size=1.8),
+        Points(curve.time[points], curve.flux[points], color, size=size),
+        Points(curve.mean_time[means], curve.mean_flux[means], size=1.8),
     ]
     for color, times in transits.items():
         if len(times := times[within(times)]) <= _MOST_MARKED * share:

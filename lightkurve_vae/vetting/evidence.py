@@ -1,27 +1,46 @@
 """What the page shows beyond the other results: the light curve, and the folds of two checks."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from ..inputs.curve import Curve
+from ..inputs.ephemeris import Ephemeris
 from ..numerics.arrays import Floats, subsample
+from ..result import time_label
 from ..views.fold import Fold, View
 
 # More points than this only thicken the ink.
 _MOST_POINTS = 100_000
 # Means over a third of a duration show a transit that single points hide.
-_BINS_PER_DURATION, _LEAST_POINTS_PER_BIN = 3, 3
+_MEANS_PER_DURATION, _LEAST_POINTS_PER_MEAN = 3, 3
+_USUAL_DURATION = 3 / 24
 _DURATIONS_EACH_SIDE = 2.5
 
 
-@dataclass(frozen=True, eq=False)
-class Evidence:
-    """Times are in the light curve's format. There are no means if the cadence is long."""
+class ShownCurve(NamedTuple):
+    """A light curve in its own time format. There are no means if the cadence is long."""
 
     time: Floats
     flux: Floats
     mean_time: Floats
     mean_flux: Floats
+    time_label: str
+
+    @classmethod
+    def of(cls, curve: Curve, duration: float = _USUAL_DURATION) -> "ShownCurve":
+        start, width = curve.time_system.time(curve.time[0]), duration / _MEANS_PER_DURATION
+        time = curve.time + (start.value - curve.time[0])
+        dense = width > _LEAST_POINTS_PER_MEAN * curve.cadence
+        mean_time, mean_flux = _means(time, curve.flux, width) if dense else np.empty((2, 0))
+        time, flux = (subsample(column, _MOST_POINTS) for column in (time, curve.flux))
+        return cls(time, flux, mean_time, mean_flux, time_label(Ephemeris(1, start)))
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    curve: ShownCurve
     transit_times: Floats
     odd: View
     even: View
@@ -29,33 +48,20 @@ class Evidence:
 
     @classmethod
     def of(cls, fold: Fold) -> "Evidence":
-        signal, curve = fold.signal, fold.signal.curve
+        signal, curve = fold.signal, ShownCurve.of(fold.signal.curve, fold.signal.duration)
         reach = min(_DURATIONS_EACH_SIDE * signal.duration, signal.period / 2)
         bins = max(fold.readable_bins(_DURATIONS_EACH_SIDE) // 2, 20)
         odd, even = (half.view(reach, bins) for half in fold.odd_and_even())
         centre = fold.dips.second_phase if fold.dips.second_present else signal.period / 2
-        shift = float(signal.ephemeris.epoch_time.value) - signal.epoch
-        width = signal.duration / _BINS_PER_DURATION
-        dense = width > _LEAST_POINTS_PER_BIN * signal.cadence
-        mean_time, mean_flux = _means(curve.time, curve.flux, width) if dense else np.empty((2, 0))
         # A lone event's period is only a lower limit, and predicts nothing.
         transits = np.array([signal.epoch]) if signal.single else signal.transit_times()
-        return cls(
-            subsample(curve.time, _MOST_POINTS) + shift,
-            subsample(curve.flux, _MOST_POINTS),
-            mean_time + shift,
-            mean_flux,
-            transits + shift,
-            odd,
-            even,
-            fold.view(reach, bins, centre),
-        )
+        transits = transits + (curve.time[0] - signal.curve.time[0])
+        return cls(curve, transits, odd, even, fold.view(reach, bins, centre))
 
 
 def _means(time: Floats, flux: Floats, width: float) -> tuple[Floats, Floats]:
-    starts = np.unique(np.searchsorted(time, np.arange(time[0], time[-1], width)))
+    starts = np.flatnonzero(np.diff((time - time[0]) // width, prepend=-1))
     count = np.diff(starts, append=len(time))
-    full = count >= _LEAST_POINTS_PER_BIN
-    return (np.add.reduceat(time, starts) / count)[full], (np.add.reduceat(flux, starts) / count)[
-        full
-    ]
+    full = count >= _LEAST_POINTS_PER_MEAN
+    mean_time, mean_flux = (np.add.reduceat(column, starts) / count for column in (time, flux))
+    return mean_time[full], mean_flux[full]

@@ -6,7 +6,6 @@ from ..lpp.plots import likeness_chart, score_chart
 from ..plots.chart import Chart, Panel, Points, Rule, binned_points
 from ..plots.style import DATA, DOUBT_TEXT, FAIL_TEXT, FIT, NETWORK, PASS_TEXT, PPM_LABEL
 from ..position.plots import difference_chart
-from ..result import time_label
 from ..transit.plots import fit_chart
 from ..transit.timing_plots import depths_chart, each_transit_chart, o_minus_c_chart
 from ..vae.plots import embedding_chart, latent_chart
@@ -33,10 +32,10 @@ def verdict_color(name: str) -> str:
 
 
 def light_curve_rows(report: "Report") -> list[list[Panel]]:
-    """None for a ready-made fold, which the global view shows."""
+    """There are none for a ready-made fold, which the global view shows."""
     if report.transits is None:
         return []
-    return curve_rows(report.evidence, time_label(report.ephemeris))
+    return curve_rows(report.evidence.curve, {FIT: report.evidence.transit_times})
 
 
 def panel_rows(report: "Report") -> list[list[Panel]]:

@@ -1,14 +1,12 @@
 """The result of ``vet``."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..inputs.pixels import Stamp
 from ..inputs.signal import Signal
 from ..inputs.star import Star
 from ..lpp.likeness import TransitLikeness
-from ..output.atomic import replacing, require_folder_for
 from ..transit.planet import Planet
 from ..transit.result import TransitFit
 from ..vae.embedding import Embedding
@@ -16,16 +14,15 @@ from .evidence import Evidence
 from .findings import Findings, examine
 from .methods import Methods
 from .probabilities import CAVEAT, Probabilities
+from .saving import Saveable
 from .words import Words
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-SUFFIXES = (".png", ".pdf", ".html")
+    from ..plots.sheet import Sheet
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Report(Findings):
+class Report(Findings, Saveable):
     """Every result and check for one signal.
 
     ``p_transit`` and ``p_planet`` rank signals. They are not validation probabilities.
@@ -99,55 +96,14 @@ class Report(Findings):
         """The star's name and the verdict."""
         return f"{self.target or 'Signal'}: {self.verdict}"
 
-    def plot(self, figure: "Figure | None" = None) -> "Figure":
-        """The whole report on one page.
-
-        Parameters
-        ----------
-        figure : matplotlib.figure.Figure, optional
-            An empty figure to draw in, which is resized. A new one by default.
-        """
-        from .page import report_sheet
-
-        return report_sheet(self).figure(figure)
-
-    def save(self, path: str | Path) -> None:
-        """Write the page to a file.
-
-        Parameters
-        ----------
-        path : str or Path
-            Its suffix chooses the format: ``.png``, ``.pdf``, or ``.html`` for one
-            self-contained file, which is the quickest to write.
-        """
-        from .page import report_sheet
-
-        suffix = checked_report_path(path).suffix.lower()
-        if suffix == ".html":
-            self.to_html(path)
-            return
-        with replacing(path) as scratch:
-            report_sheet(self).save(scratch)
-
-    def to_html(self, path: str | Path | None = None) -> str:
-        """The report as a self-contained web page.
-
-        Parameters
-        ----------
-        path : str or Path, optional
-            A file to write it to as well.
-        """
-        from .html_page import document
-
-        page = document(self.headline, self._repr_html_())
-        if path is not None:
-            with replacing(require_folder_for(path)) as scratch:
-                scratch.write_text(page, encoding="utf-8")
-        return page
-
     def to_text(self) -> str:
         """The verdict, the checks, the warnings and the numbers, for a terminal."""
         return f"{self.headline}\n{Words.of(self).as_text()}"
+
+    def _sheet(self) -> "Sheet":
+        from .page import report_sheet
+
+        return report_sheet(self)
 
     def _repr_html_(self) -> str:
         from .html_page import report_html
@@ -163,9 +119,3 @@ class Report(Findings):
     def rows(self) -> dict[str, str]:
         numbers = Words.of(self).numbers
         return {f"{title}: {name}": rows[name] for title, rows in numbers.items() for name in rows}
-
-
-def checked_report_path(path: str | Path) -> Path:
-    if Path(path).suffix.lower() not in SUFFIXES:
-        raise ValueError(f"A report's file name must end in one of {SUFFIXES}, unlike {path}.")
-    return require_folder_for(path)

@@ -3,21 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import TYPE_CHECKING, NamedTuple, overload
+from typing import TYPE_CHECKING, overload
 
-import numpy as np
 from astropy.table import MaskedColumn, Table
 
 from ..inputs.curve import Curve
-from ..inputs.ephemeris import Days, Ephemeris
+from ..inputs.ephemeris import Days
 from ..inputs.pixels import Stamp
 from ..inputs.quantities import whole_number
 from ..inputs.star import Star
-from ..numerics.arrays import Floats, subsample
-from ..result import time_label
 from ..search.limits import Limits
 from ..search.periodogram import Periodogram
-from .evidence import _means
+from .evidence import ShownCurve
 from .methods import Methods
 from .report import Report
 from .saving import Saveable
@@ -25,29 +22,9 @@ from .table import UNITS, Row, as_row, columns
 from .verdict import FALSE_ALARM_LIMIT
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from ..plots.sheet import Sheet
 
 MAX_SIGNALS = 8
-_MOST_POINTS, _MEAN_DAYS = 30_000, 1 / 24
-
-
-class ShownCurve(NamedTuple):
-    """The light curve as the page shows it, in its own time format."""
-
-    time: Floats
-    flux: Floats
-    mean_time: Floats
-    mean_flux: Floats
-    time_label: str
-
-    @classmethod
-    def of(cls, curve: Curve) -> "ShownCurve":
-        start = curve.time_system.time(curve.time[0])
-        time = curve.time + (start.value - curve.time[0])
-        dense = curve.cadence < _MEAN_DAYS / 3
-        means = _means(time, curve.flux, _MEAN_DAYS) if dense else np.empty((2, 0))
-        points = (subsample(column, _MOST_POINTS) for column in (time, curve.flux))
-        return cls(*points, *means, time_label(Ephemeris(1, start)))
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -147,18 +124,6 @@ class System(Saveable, Sequence[Report]):
             table[name] = MaskedColumn(cells, mask=mask, dtype=kind, unit=UNITS.get(name))
         return table
 
-    def plot(self, figure: "Figure | None" = None) -> "Figure":
-        """The light curve, and each signal's periodogram and transit, on one page.
-
-        Parameters
-        ----------
-        figure : matplotlib.figure.Figure, optional
-            An empty figure to draw in, which is resized. A new one by default.
-        """
-        from .system_page import plot_system
-
-        return plot_system(self, figure)
-
     def to_text(self) -> str:
         """One line for each signal, for a terminal."""
         from .system_page import lines
@@ -167,6 +132,11 @@ class System(Saveable, Sequence[Report]):
 
     def __repr__(self) -> str:
         return f"<System {self.to_text()}>"
+
+    def _sheet(self) -> "Sheet":
+        from .system_page import system_sheet
+
+        return system_sheet(self)
 
     def _repr_html_(self) -> str:
         from .system_page import system_html

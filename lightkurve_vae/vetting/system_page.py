@@ -1,33 +1,27 @@
 """A system on one page: its light curve, and each signal's periodogram and transit."""
 
-from functools import partial
 from html import escape
 from itertools import cycle
-from textwrap import wrap
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..numerics.arrays import Floats
-from ..plots.chart import Chart, Line, Mark, Points
+from ..plots.chart import Chart, Line, Mark, Panel, Points
+from ..plots.sheet import Cell, Sheet
 from ..plots.style import ACCENT, DATA, FIT, NETWORK
 from ..search.periodogram import Periodogram
 from ..transit.plots import fit_chart
-from .curve_charts import Panel, curve_rows
+from .curve_charts import curve_rows
 from .html_page import row_html, styled
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
     from .report import Report
     from .system import System
 
 # The rest of Okabe and Ito's palette follows the three that all plots use.
 _COLORS = (FIT, NETWORK, ACCENT, "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _ROW_PIXELS = 230
-# In inches.
-_WIDTH, _MARGIN, _LINE, _ROW = 12.0, 0.25, 0.2, 2.3
-_LINE_CHARACTERS = 160
 
 
 def lines(system: "System") -> list[str]:
@@ -52,25 +46,15 @@ def system_html(system: "System") -> str:
     return styled(head + plots + "".join(reports))
 
 
-def plot_system(system: "System", figure: "Figure | None") -> "Figure":
-    import matplotlib.pyplot as plt
-
-    from .page import draw_row
-
-    figure = plt.figure() if figure is None else figure
-    said = [part for line in lines(system) for part in wrap(line, _LINE_CHARACTERS)]
-    rows, top = _rows(system), 2 * _MARGIN + (len(said) + 1) * _LINE
-    height = top + len(rows) * _ROW
-    figure.set_layout_engine("none")
-    figure.set_size_inches(_WIDTH, height)
-    # A star's name is the user's text, and a dollar sign in it is not mathematics.
-    write = partial(figure.text, _MARGIN / _WIDTH, parse_math=False)
-    write(1 - (_MARGIN + _LINE) / height, system.headline, size=16, weight="bold")
-    for number, line in enumerate(said, 1):
-        write(1 - (1.5 * _MARGIN + (number + 1) * _LINE) / height, line, size=9)
-    for number, row in enumerate(rows):
-        draw_row(figure, row, top + number * _ROW, _ROW)
-    return figure
+def system_sheet(system: "System") -> Sheet:
+    sheet = Sheet()
+    sheet.title(system.headline)
+    for line in lines(system):
+        sheet.line(Cell(line))
+    sheet.skip()
+    for row in _rows(system):
+        sheet.row(row, _ROW_PIXELS)
+    return sheet
 
 
 def _described(report: "Report") -> str:
@@ -92,7 +76,7 @@ def _rows(system: "System") -> list[list[Panel]]:
     marked: dict[str, Floats] = {}
     for report, _, color in colored:
         marked[color] = np.sort(np.append(marked.get(color, []), report.evidence.transit_times))
-    rows = curve_rows(system.shown, system.shown.time_label, marked)
+    rows = curve_rows(system.shown, marked)
     for number, (report, periodogram, color) in enumerate(colored, 1):
         title = f"Signal {number}: {report.verdict}"
         found = None if report.ephemeris.single else report.ephemeris.period.value
