@@ -127,6 +127,20 @@ def test_aliases_are_the_periods_that_a_gap_leaves_open():
     assert star(time, dips(time)).measure_transits(PERIOD, EPOCH, DURATION).ephemeris.aliases == ()
 
 
+def test_times_that_wander_by_several_durations_are_followed():
+    time = observing(1400, days=400)
+    late = 3 * DURATION * np.sin(np.rint((time - EPOCH) / PERIOD) / 15) ** 3
+    report = star(time, dips(time - late, depth=2e-3)).vet(PERIOD, EPOCH, DURATION)
+    assert report.verdict == "planet candidate" and report.flags == ("timing",)
+    assert report.fit.depth == pytest.approx(2e-3, rel=0.04) and report.transits.used.mean() > 0.95
+
+
+def test_a_duration_estimated_on_a_smeared_fold_is_estimated_again():
+    time = observing(1400, 2100)
+    report = star(time, dips(time)).vet(PERIOD + 1.5 * DURATION / 192, EPOCH)
+    assert report.ephemeris.duration.value == pytest.approx(DURATION, rel=0.15) and report.refined
+
+
 def test_varying_times_are_flagged_and_aligned():
     time = observing(1400, days=200)
     late = 0.05 * np.sin(np.rint((time - EPOCH) / PERIOD) / 5)

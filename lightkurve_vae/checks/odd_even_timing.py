@@ -2,16 +2,16 @@
 
 from ..numerics.units import MINUTES_PER_DAY
 from ..transit.measurement import Measurement
-from ..transit.variations import CLEAR_SIGMA, LEAST_DELAY
+from ..transit.variations import CLEAR_SIGMA
 from .check import Check
 
 
 def check_odd_even_timing(measured: Measurement) -> Check:
-    """The value is the delay in sigma. It must also be 4% of the duration to fail."""
+    """The value is the delay in sigma. To fail, it must also be a few percent of the duration."""
     if (delay := measured.odd_even_delay) is None:
         message = "The data do not hold two odd and two even transits that can be timed."
         return Check(name="odd_even_timing", passed=None, message=message)
-    uneven = delay.exceeds(LEAST_DELAY * measured.signal.duration)
+    uneven = delay.is_clear
     figures = f"({delay.size * MINUTES_PER_DAY:.1f} min, {delay.sigma:.1f} sigma)"
     return Check(
         name="odd_even_timing",

@@ -2,7 +2,6 @@
 
 from ..numerics.units import MINUTES_PER_DAY
 from ..transit.measurement import Measurement
-from ..transit.variations import LEAST_TIMING_SCATTER
 from .check import Check
 
 
@@ -11,9 +10,8 @@ def check_timing(measured: Measurement) -> Check:
     if (scatter := measured.timing_scatter) is None:
         message = "Fewer than four transits are clear enough to be timed on their own."
         return Check(name="timing", passed=None, message=message)
-    limit = LEAST_TIMING_SCATTER * measured.signal.duration
     message = f"The times of {scatter.events} transits follow a fixed period."
-    if vary := scatter.exceeds(limit):
+    if vary := scatter.is_clear:
         message = (
             f"The transit times vary by {scatter.size * MINUTES_PER_DAY:.1f} min rms "
             f"({scatter.sigma:.0f} sigma), "
@@ -28,6 +26,6 @@ def check_timing(measured: Measurement) -> Check:
         name="timing",
         passed=not vary,
         value=scatter.size * MINUTES_PER_DAY,
-        threshold=limit * MINUTES_PER_DAY,
+        threshold=scatter.least * MINUTES_PER_DAY,
         message=message,
     )

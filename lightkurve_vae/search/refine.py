@@ -7,8 +7,10 @@ import numpy as np
 from ..inputs.signal import Signal
 from ..transit.aliases import shortest_period
 from ..transit.measurement import Measurement
-from ..transit.variations import LEAST_DELAY, LEAST_TIMING_SCATTER
+from ..transit.model import typical_duration
 from ..views.drift import DETECTION_SNR, find_drift
+from ..views.tracking import track_transits
+from .duration import estimate_duration
 
 # The fitted ephemeris must differ from the one in use by so many sigma, and by this share of the
 # duration at some transit. Less than that changes no result.
@@ -23,6 +25,7 @@ _KEPT_SNR = 0.9
 _ROUNDS = 3
 # Aligning would make a transit out of noise, unless most events are clear on their own.
 _TIMED_SHARE_TO_ALIGN, _EVENTS_TO_ALIGN = 0.6, 5
+_NEARLY_ALL = 0.9
 
 
 def refine_ephemeris(given: Measurement) -> Measurement:
@@ -42,6 +45,7 @@ def refine_ephemeris(given: Measurement) -> Measurement:
         current = current.at(current.fitted)
     # A drift is found coarsely, and always needs the transit times after it.
     coarse = current is not given
+    current = _follow_wandering(current)
     for _ in range(_ROUNDS):
         moved, coarse = coarse or _is_off(current), False
         signal = _adopted(current, given.signal) if moved else current.signal
@@ -54,16 +58,39 @@ def refine_ephemeris(given: Measurement) -> Measurement:
 
 
 def _follow_drift(given: Measurement) -> Measurement:
-    drift = find_drift(given.blind_fold)
-    if drift is None:
+    start, signal = given, given.signal
+    usual = float(typical_duration(signal.period))
+    if signal.duration_estimated and signal.duration > _WRONG_DURATION * usual:
+        # A drift smears the fold, and then hides inside the long duration estimated from it.
+        start = given.at(replace(signal, duration=usual))
+    if (drift := find_drift(start.blind_fold)) is None:
         return given
-    signal = given.signal.moved(drift.offset, drift.per_cycle)
+    signal = signal.moved(drift.offset, drift.per_cycle)
+    if signal.duration_estimated:
+        flat = given.detrend is None
+        length = estimate_duration(signal.curve, signal.period, signal.epoch, detrend=not flat)
+        signal = replace(signal, duration=length)
     moved = given.at(replace(signal, epoch_err=None, period_err=None, aliases=()))
-    dips, wave = moved.fold.dips, moved.fold.wave
+    return moved if _is_better(moved, given) and not moved.repetition.single else given
+
+
+def _follow_wandering(current: Measurement) -> Measurement:
+    """Transits that stray beyond the reach of their timing show as wrong times or as none."""
+    signs = (current.timing_scatter, current.depth_scatter)
+    if not any(sign and sign.is_clear for sign in signs):
+        return current
+    if current.events.timed.sum() > _NEARLY_ALL * current.events.whole.sum():
+        return current
+    if (path := track_transits(current.blind_fold)) is None:
+        return current
+    aligned = current.at(replace(current.signal, alignment=path))
+    return aligned if _is_better(aligned, current) else current
+
+
+def _is_better(new: Measurement, old: Measurement) -> bool:
+    dips, wave = new.fold.dips, new.fold.wave
     is_transit = dips.present and not (wave and wave.explains_dip)
-    if not is_transit or dips.snr < max(DETECTION_SNR, given.fold.dips.snr):
-        return given
-    return given if moved.repetition.single else moved
+    return is_transit and dips.snr > max(DETECTION_SNR, old.fold.dips.snr)
 
 
 def _is_off(current: Measurement) -> bool:
@@ -102,13 +129,10 @@ def _with_fitted_duration(signal: Signal, current: Measurement) -> Signal:
 
 def _should_align(current: Measurement) -> bool:
     scatter, delay, events = current.timing_scatter, current.odd_even_delay, current.events
-    duration = current.signal.duration
-    if not (scatter and scatter.exceeds(LEAST_TIMING_SCATTER * duration)):
-        return False
     # Aligning a binary's two eclipses would hide what gives it away.
-    alternate = delay is not None and delay.exceeds(LEAST_DELAY * duration)
-    needed = max(_EVENTS_TO_ALIGN, _TIMED_SHARE_TO_ALIGN * events.whole.sum())
-    return not alternate and events.timed.sum() >= needed
+    if not (scatter and scatter.is_clear) or (delay and delay.is_clear):
+        return False
+    return events.timed.sum() >= max(_EVENTS_TO_ALIGN, _TIMED_SHARE_TO_ALIGN * events.whole.sum())
 
 
 def _is_aligned(current: Measurement) -> bool:

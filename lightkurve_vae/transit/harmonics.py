@@ -105,8 +105,8 @@ def _dipping_events(events: Events) -> Repetition:
         # Of the multiples that pick out the same events, the shortest explains them.
         trials.append((-round(strength.max(), 6), multiple, int(strength.argmax())))
     _, multiple, cycle = min(trials)
-    dipping = (events.cycle % multiple == cycle) & (weight > 0)
-    if dipping.sum() < 2 or not _are_missing(events, dipping):
+    dipping = events.cycle % multiple == cycle
+    if np.count_nonzero(weight[dipping]) < 2 or not _are_missing(events, dipping):
         return Repetition()
     return Repetition(cycle=cycle, multiple=multiple)
 

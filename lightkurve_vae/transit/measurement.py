@@ -61,11 +61,11 @@ class Measurement:
 
     @cached_property
     def timing_scatter(self) -> Excess | None:
-        return timing_scatter(self.events, self.line)
+        return timing_scatter(self.signal, self.events, self.line)
 
     @cached_property
     def odd_even_delay(self) -> Excess | None:
-        return odd_even_delay(self.events, self.line)
+        return odd_even_delay(self.signal, self.events, self.line)
 
     @cached_property
     def depth_scatter(self) -> Excess | None:

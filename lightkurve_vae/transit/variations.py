@@ -1,17 +1,21 @@
 """How the single transits differ from one another: in time, by parity, and in depth."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import chdtrc, ndtri
 
+from ..inputs.signal import Signal
 from ..numerics.arrays import Floats, median
 from .ephemeris_fit import Line
 from .events import Events, best_shifts
 
 CLEAR_SIGMA = 4.0
-# In durations. Smaller shifts come from spots that the planet crosses, and smear nothing.
-LEAST_TIMING_SCATTER, LEAST_DELAY = 0.03, 0.04
+# Smaller shifts than these shares of the duration, or of the cadence, come from spots that the
+# planet crosses and from where the few points of an ingress happen to fall.
+_LEAST_SCATTER, _LEAST_DELAY = (0.03, 0.2), (0.04, 0.4)
+# Sectors differ in their dilution, and spots in their cover, by up to this share of a depth.
+_LEAST_DEPTH_SCATTER = 0.4
 # Spots and systematics move real transits by somewhat more than their errors.
 _ERROR_MARGIN = 1.25
 # One transit in so many, and at least one of four, may be spoiled by a ramp without counting.
@@ -22,23 +26,29 @@ _MOST_SIGMA = 37.0
 
 @dataclass(frozen=True, kw_only=True)
 class Excess:
-    """A difference among the transits beyond their errors: its ``size`` and its significance."""
+    """A difference among the transits beyond their errors, and the ``least`` that would matter."""
 
     size: float
+    least: float
     sigma: float
     events: int
 
-    def exceeds(self, size: float) -> bool:
-        """Whether it is both beyond doubt and large enough to matter."""
-        return self.sigma > CLEAR_SIGMA and self.size > size
+    @property
+    def is_clear(self) -> bool:
+        return self.sigma > CLEAR_SIGMA and self.size > self.least
 
 
-def timing_scatter(events: Events, line: Line | None) -> Excess | None:
+def _least_shift(signal: Signal, shares: tuple[float, float]) -> float:
+    return max(shares[0] * signal.duration, shares[1] * signal.cadence)
+
+
+def timing_scatter(signal: Signal, events: Events, line: Line | None) -> Excess | None:
     """The rms, in days, by which the times stray from a straight line."""
     if line is None or events.timed.sum() < _LEAST_EVENTS:
         return None
     late, error = events.times
-    return _excess(late - line.at(events.cycle[events.timed]), error, fitted=2)
+    residual = late - line.at(events.cycle[events.timed])
+    return _excess(residual, error, fitted=2, least=_least_shift(signal, _LEAST_SCATTER))
 
 
 def depth_scatter(events: Events) -> Excess | None:
@@ -47,17 +57,17 @@ def depth_scatter(events: Events) -> Excess | None:
     if len(depth) < 2 or (mean := np.average(depth, weights=error**-2)) <= 0:
         return None
     usual = median(depth) if len(depth) > 2 else mean
-    found = _excess((depth - usual) / mean, error / mean, fitted=1)
+    found = _excess((depth - usual) / mean, error / mean, fitted=1, least=_LEAST_DEPTH_SCATTER)
     # The spoiled events that are forgiven above must not be what makes the signal.
     weight = error**-2
     carried = 1 - np.minimum(depth, max(usual, 0) + 3 * error) @ weight / weight.sum() / mean
     if carried > max(found.size, 0.5):
         sigma = float(((depth - usual) / error).max() / _ERROR_MARGIN)
-        return Excess(size=float(carried), sigma=sigma, events=len(depth))
+        return replace(found, size=float(carried), sigma=sigma)
     return found
 
 
-def odd_even_delay(events: Events, line: Line | None) -> Excess | None:
+def odd_even_delay(signal: Signal, events: Events, line: Line | None) -> Excess | None:
     """The days by which alternate transits come late, as an eccentric binary's eclipses do."""
     cycle = events.cycle[events.timed]
     if min(np.bincount(cycle % 2, minlength=2)) >= 2:
@@ -78,10 +88,15 @@ def odd_even_delay(events: Events, line: Line | None) -> Excess | None:
         shift -= [line.at(events.cycle[group].mean()) for group in groups]
         delay, variance = np.ptp(shift), error @ error * _ERROR_MARGIN**2
         count = int(events.whole.sum())
-    return Excess(size=float(delay), sigma=float(delay / np.sqrt(variance)), events=count)
+    return Excess(
+        size=float(delay),
+        least=_least_shift(signal, _LEAST_DELAY),
+        sigma=float(delay / np.sqrt(variance)),
+        events=count,
+    )
 
 
-def _excess(residual: Floats, error: Floats, fitted: int) -> Excess:
+def _excess(residual: Floats, error: Floats, fitted: int, least: float) -> Excess:
     count = len(residual)
     spoiled = max(count // _ONE_SPOILED_IN, 1) if count > fitted + 1 else 0
     kept = np.argsort(np.abs(residual / error))[: count - spoiled]
@@ -89,4 +104,4 @@ def _excess(residual: Floats, error: Floats, fitted: int) -> Excess:
     chi2, freedom = float(np.sum((residual / error) ** 2)), max(len(kept) - fitted, 1)
     sigma = float(np.clip(-ndtri(chdtrc(freedom, chi2)), 0, _MOST_SIGMA))
     size = np.sqrt(max(chi2 - freedom, 0) / np.sum(error**-2))
-    return Excess(size=float(size), sigma=sigma, events=count)
+    return Excess(size=float(size), least=least, sigma=sigma, events=count)
