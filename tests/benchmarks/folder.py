@@ -16,6 +16,7 @@ import sys
 import tempfile
 import time
 import warnings
+from functools import partial
 from pathlib import Path
 
 import lightkurve as lk
@@ -96,22 +97,30 @@ def peers(path):
             check_thresholds(signal.metrics, case)
 
 
-def speed(files, scratch):
-    def ours(files):
-        return lkv.search_catalog(files, scratch / "out.csv", progress=False)
-
-    ours(files[:3]), peers(files[0])
+def cpu_seconds(function, files):
     start = time.process_time()
+    function(files)
+    return (time.process_time() - start) / len(files)
+
+
+def speed(files, scratch):
+    """Stars with and without a signal are timed apart, since surveys differ in their shares."""
+
+    def ours(files, **options):
+        return lkv.search_catalog(files, scratch / "out.csv", progress=False, **options)
+
+    def loop(files):
+        return [peers(path) for path in files]
+
     table = ours(files)
-    middle = time.process_time()
-    for path in files:
-        peers(path)
-    own, loop = middle - start, time.process_time() - middle
     assert not any(table["error"])
-    print(
-        f"{len(files)} stars, {np.ma.count(table['period'])} signals: {own / len(files):.3f} CPU s "
-        f"a star, against {loop / len(files):.3f} for the loop: {loop / own:.1f} times its speed."
-    )
+    peers(files[0])
+    hosts = [path for path in files if path.name in table["file"][table["signal"].filled(0) > 0]]
+    for kind, group in (("with", hosts), ("without", sorted({*files} - {*hosts}))):
+        own, other = cpu_seconds(ours, group), cpu_seconds(loop, group)
+        print(f"{len(group)} stars {kind} a signal, CPU s each: {own:.3f} against {other:.3f}.")
+    with_pages = cpu_seconds(partial(ours, reports=scratch / "site"), hosts)
+    print(f"With their pages, the stars with a signal take {with_pages:.3f} s each.")
 
 
 def command(folder, output, jobs):
