@@ -14,7 +14,6 @@ from .limits import Limits
 from .points import binned, weighted
 from .polish import polished
 from .pulsations import without_pulsations
-from .significance import false_alarm_probability
 
 _PATIENCE_SECONDS = 2
 
@@ -52,7 +51,7 @@ def strongest(
     tried = scan(points, limits, durations)
     for found in ranked(tried, points, limits):
         if signal := polished(found, curve, points, limits):
-            return _described(signal, false_alarm_probability(found.peak.merit)), tried
+            return _described(signal, found.false_alarm_probability), tried
     return None, tried
 
 

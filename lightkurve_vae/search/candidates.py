@@ -1,6 +1,8 @@
 """Trying every duration: the best periodic signal, pair of dips and single dip at each."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +13,7 @@ from .folding import fold_events
 from .limits import Limits, period_of_solar_transit
 from .points import Points
 from .scoring import scored
-from .significance import merit
+from .significance import merit, strength
 
 # So many peaks of each duration's periodogram are scored event by event.
 _PEAKS = 6
@@ -22,7 +24,7 @@ _FEW_EVENTS = 8
 # A dip shorter than so many days is a glitch, unless it repeats many times.
 _SHORTEST_RARE = 1 / 24
 # So is a single one of fewer cadences than this.
-_SINGLE_CADENCES = 4
+SINGLE_CADENCES = 4
 # A duration is tried at least from the period at which it is so many times the Sun's, to so many.
 _LONGEST, _SHORTEST = 5.0, 0.42
 # It is also tried at longer periods while their cells times the data's stay below this.
@@ -30,14 +32,27 @@ _CHEAP = 6e5
 _LEAST_PERIOD_IN_DURATIONS = 3.0
 
 
-class Candidate(NamedTuple):
-    """``epoch`` counts days from the first point. A single dip has an infinite period."""
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """``epoch`` counts days from the first point, and ``seen`` the events that have data.
+
+    A single dip has an infinite period.
+    """
 
     merit: float
-    snr: float
     period: float
     epoch: float
+    snr: float
+    seen: float
     events: Events
+    points: Points
+
+    @cached_property
+    def strength(self) -> float:
+        return strength(self.merit, self.period, self.seen, self.events, self.points)
+
+    def at_snr(self, snr: float) -> "Candidate":
+        return replace(self, snr=snr, merit=self.merit + (snr**2 - self.snr**2) / 2)
 
 
 class Scan(NamedTuple):
@@ -66,7 +81,7 @@ def scan(points: Points, limits: Limits, durations: Iterable[float]) -> Scan:
             found += best_of(events, period[top], epoch[top], points, limits)
         if duration >= _SHORTEST_RARE:
             found += _rare(events, points, limits)
-    found.sort(key=lambda candidate: -candidate.merit)
+    found.sort(key=lambda candidate: -candidate.strength)
     return Scan(series, found, *np.concatenate(periodogram, axis=1))
 
 
@@ -79,13 +94,12 @@ def best_of(
     climb: bool = True,
 ) -> list[Candidate]:
     """The best of some trial ephemerides, or nothing if none has two dips."""
-    period, epoch, snr = scored(events, period, epoch, climb)
-    merits = np.where(
-        limits.allow(period) & (snr > 0), merit(snr, period, events.duration, points), -np.inf
-    )
+    scores = scored(events, period, epoch, climb)
+    merits = merit(scores.snr, scores.period, events.duration, points)
+    merits[~limits.allow(scores.period) | (scores.snr <= 0)] = -np.inf
     best = np.argmax(merits)
-    values = (float(column[best]) for column in (merits, snr, period, epoch))
-    return [Candidate(*values, events)] if merits[best] > -np.inf else []
+    values = (float(column[best]) for column in (merits, *scores))
+    return [Candidate(*values, events, points)] if merits[best] > -np.inf else []
 
 
 def _periods_to_fold(duration: float, points: Points, limits: Limits) -> tuple[float, float]:
@@ -104,9 +118,9 @@ def _periods_to_fold(duration: float, points: Points, limits: Limits) -> tuple[f
 def _rare(events: Events, points: Points, limits: Limits) -> Iterator[Candidate]:
     """The strongest dip alone, and any two strong ones with whole periods between them."""
     time, snr = events.strongest(_STRONGEST, _LEAST_EVENT_SNR)
-    if len(time) and limits.singles and events.duration > _SINGLE_CADENCES * points.cadence:
+    if len(time) and limits.singles and events.duration > SINGLE_CADENCES * points.cadence:
         lone = float(merit(snr[0], np.inf, events.duration, points))
-        yield Candidate(lone, float(snr[0]), np.inf, float(time[0]), events)
+        yield Candidate(lone, np.inf, float(time[0]), float(snr[0]), 1.0, events, points)
     first, second = np.nonzero(time[:, None] < time)
     apart = time[second] - time[first]
     shortest = max(limits.shortest, points.observed / _FEW_EVENTS, 4 * events.duration)

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .candidates import Candidate, Scan
+from .candidates import SINGLE_CADENCES, Candidate, Scan
 from .duration import LONGEST_SHARE, Shape, best_shape
 from .harmonics import fundamental
 from .limits import Limits
 from .points import Points
-from .significance import merit
+from .significance import false_alarm_probability
 
 # So many of the best peaks get a look, if this share of their S/N against white noise would win.
 _LOOKS, _PROMISE = 8, 0.6
@@ -35,6 +35,7 @@ class Confirmed(NamedTuple):
 
     peak: Candidate
     duration: float
+    false_alarm_probability: float
     stack_snr: float = 0.0
 
 
@@ -43,23 +44,22 @@ def ranked(tried: Scan, points: Points, limits: Limits) -> Iterator[Confirmed]:
     looked: list[Confirmed] = []
     passed_over = []
     for place, peak in enumerate(tried.candidates):
-        best = max((other.peak.merit for other in looked), default=-np.inf)
-        if peak.merit > best or (place < _LOOKS and _most_merit(peak, points) > best):
+        best = max((other.peak.strength for other in looked), default=-np.inf)
+        if peak.strength > best or (place < _LOOKS and _promise(peak) > best):
             looked.append(_confirmed(peak, tried, points, limits))
         else:
             passed_over.append(peak)
-    yield from sorted(looked, key=lambda found: -found.peak.merit)
+    yield from sorted(looked, key=lambda found: -found.peak.strength)
     yield from (_confirmed(peak, tried, points, limits) for peak in passed_over)
 
 
-def _most_merit(peak: Candidate, points: Points) -> float:
-    """If the dips were seen against white noise alone."""
+def _promise(peak: Candidate) -> float:
+    """The strength that the stack might give it."""
     if np.isinf(peak.period):
-        return peak.merit
-    events = peak.events
-    _, depth, weight = events.at(peak.period, peak.epoch)
-    snr = events.redness * (depth @ weight) / np.sqrt(weight.sum())
-    return float(merit(max(snr, 0.0) * _PROMISE, peak.period, events.duration, points))
+        return peak.strength
+    _, depth, weight = peak.events.at(peak.period, peak.epoch)
+    snr = peak.events.redness * (depth @ weight) / np.sqrt(weight.sum())
+    return peak.at_snr(_PROMISE * max(float(snr), 0.0)).strength
 
 
 def _confirmed(peak: Candidate, tried: Scan, points: Points, limits: Limits) -> Confirmed:
@@ -73,11 +73,15 @@ def _confirmed(peak: Candidate, tried: Scan, points: Points, limits: Limits) -> 
     epoch = points.time[0] + peak.epoch
     shape = best_shape(points.time, points.dimming, period, epoch, (low, high), points.cadence)
     if not shape.snr:
-        return Confirmed(peak, min(box, LONGEST_SHARE * period))
+        return Confirmed(peak, low, false_alarm_probability(peak.strength))
     snr = min(peak.snr, max(_MOST_ABOVE_STACK * shape.snr, _FAINT_SNR))
-    snr = max(snr, _TRUSTED_SHARE * _repeated_snr(shape))
-    gain = (snr**2 - peak.snr**2) / 2
-    return Confirmed(peak._replace(snr=snr, merit=peak.merit + gain), shape.duration, shape.snr)
+    peak = judged = peak.at_snr(max(snr, _TRUSTED_SHARE * _repeated_snr(shape)))
+    # A single dip's stack makes it more certain, but must not lift it over a pair that holds it.
+    if np.isinf(peak.period) and shape.duration > SINGLE_CADENCES * points.cadence:
+        judged = peak.at_snr(max(snr, _TRUSTED_SHARE * shape.snr))
+    return Confirmed(
+        peak, shape.duration, false_alarm_probability(judged.strength), judged.strength
+    )
 
 
 def _repeated_snr(shape: Shape) -> float:

@@ -1,5 +1,7 @@
 """Telling a period from its multiples and fractions."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..inputs.signal import Signal
@@ -34,9 +36,9 @@ def fundamental(found: Candidate, tried: Scan, points: Points, limits: Limits) -
     found = next((other for other in rivals if _is_fraction(other, found)), found)
     for divisor in _DIVISORS:
         while _goes_on_between(found, divisor, limits):
-            shorter = found._replace(period=found.period / divisor)
+            shorter = replace(found, period=found.period / divisor)
             shorter = _retried(shorter, tried.series, points, limits)
-            found = shorter._replace(merit=max(shorter.merit, found.merit))
+            found = replace(shorter, merit=max(shorter.merit, found.merit))
     return found
 
 

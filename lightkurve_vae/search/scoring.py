@@ -1,4 +1,6 @@
-"""Scoring a trial ephemeris event by event. Periods and epochs are in cells."""
+"""Scoring a trial ephemeris event by event. In the compiled loops, times are in cells."""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,89 +14,94 @@ _CAP_DEPTHS, _CAP_SIGMA = 1.5, 2.5
 _DEPTH_SPREAD = 0.25
 # Without its strongest event, a periodic signal keeps at least this S/N.
 _LEAST_REST = 3.0
+# An event counts as a whole one from this share of the mean weight.
+_WHOLE_WEIGHT = 1 / 3
+# A peak is climbed in steps of so many cells, at mid-data and at the outer events.
 _STEPS = (1.0, 0.5, 0.25)
+# With more events than this, a small move hardly changes the sum of their weights.
+_MANY_EVENTS = 50
+# The noise is measured again without a signal's cells, to so many each side, if this share is left.
+# Its variance may fall to this share.
+_OWN_CELLS, _LEAST_LEFT, _LEAST_VARIANCE = 2, 0.3, 0.5
+_TINY = 1e-30
 
 
-def scored(
-    events: Events, period: Floats, epoch: Floats, climb: bool
-) -> tuple[Floats, Floats, Floats]:
-    """The period, epoch and S/N of each trial, in days. ``climb``: move to the top of each peak."""
-    period, snr = period / events.cell, np.zeros(len(period))
+class Scores(NamedTuple):
+    """For each trial: its ephemeris in days, its S/N, and how many events have data."""
+
+    period: Floats
+    epoch: Floats
+    snr: Floats
+    seen: Floats
+
+
+def scored(events: Events, period: Floats, epoch: Floats, climb: bool) -> Scores:
+    """With ``climb``, each trial first moves to the top of its peak."""
+    period, (snr, count) = period / events.cell, np.zeros((2, len(period)))
     epoch = epoch / events.cell % period
-    work = np.empty((2, int(1.5 * len(events.weight) / period.min()) + 8))
+    # Room for the events of the shortest period, also once it has climbed.
+    work = np.empty((2, int(2 * len(events.weight) / period.min()) + 8))
     series = events.evidence, events.weight, *events.running_totals
-    _score(*series, events.redness, period, epoch, snr, climb, work)
-    return period * events.cell, epoch * events.cell, snr
+    _score(*series, events.redness, period, epoch, snr, count, climb, *work)
+    return Scores(period * events.cell, epoch * events.cell, snr, count)
 
 
 @compiled
-def _sample(series, period, epoch, out):
-    """Put the values at ``epoch + n * period`` into ``out``, for n from 0, and count them."""
-    count = int((len(series) - 1.001 - epoch) / period + 1)
+def _sample(series: Floats, period: float, epoch: float, out: Floats) -> tuple[int, float]:
+    """Put the series' value at each event into ``out``. Return their number and their sum."""
+    epoch -= period * np.floor(epoch / period)
+    count, total = min(int((len(series) - 1.001 - epoch) / period + 1), len(out)), 0.0
     for n in range(count):
         position = epoch + n * period
-        below = np.uintp(position)
-        low = series[below]
-        out[n] = low + (series[below + np.uintp(1)] - low) * (position - below)
-    return count
-
-
-@compiled
-def _summed(series, period, epoch):
-    epoch -= period * np.floor(epoch / period)
-    total = 0.0
-    for n in range(int((len(series) - 1.001 - epoch) / period + 1)):
-        position = epoch + n * period
         below = int(position)
-        low = series[np.uintp(below)]
-        total += low + (series[np.uintp(below + 1)] - low) * (position - below)
-    return total
+        # Unsigned indices spare the check for negative ones.
+        low, high = series[np.uintp(below)], series[np.uintp(below + 1)]
+        out[n] = low + (high - low) * (position - below)
+        total += out[n]
+    return count, total
 
 
 @compiled
-def _climb(evidence, weight, period, epoch, weights):
+def _climb(
+    evidence: Floats, weight: Floats, period: float, epoch: float, work: Floats
+) -> tuple[float, float]:
     """Move to the nearby period and epoch with the highest S/N."""
-    total = first = second = 1e-30
-    for n in range(_sample(weight, period, epoch, weights)):
-        total += weights[n]
-        first += weights[n] * n
-        second += weights[n] * n * n
-    middle = np.rint(first / total)
-    lever = 1.5 * np.sqrt(max(second / total - (first / total) ** 2, 0.1))
-    epoch += middle * period
-    many = len(weight) > 50 * period
-    best = _summed(evidence, period, epoch) / np.sqrt(total)
+    count, total = _sample(weight, period, epoch, work)
+    total += _TINY
+    mean = square = 0.0
+    for n in range(count):
+        mean += work[n] * n / total
+        square += work[n] * n * n / total
+    lever = 1.5 * np.sqrt(max(square - mean**2, 0.1))
+    epoch += np.rint(mean) * period
+    best = _sample(evidence, period, epoch, work)[1] / np.sqrt(total)
     for step in _STEPS:
-        for move in range(4):
-            trial_period, trial_epoch = period, epoch
-            if move < 2:
-                trial_period += (2 * move - 1) * step / lever
-            else:
-                trial_epoch += (2 * move - 5) * step
-            if not many:
-                total = _summed(weight, trial_period, trial_epoch) + 1e-30
-            snr = _summed(evidence, trial_period, trial_epoch) / np.sqrt(total)
+        for tilt, shift in ((-1, 0), (1, 0), (0, -1), (0, 1)):
+            trial_period, trial_epoch = period + tilt * step / lever, epoch + shift * step
+            if count < _MANY_EVENTS:
+                total = _sample(weight, trial_period, trial_epoch, work)[1] + _TINY
+            snr = _sample(evidence, trial_period, trial_epoch, work)[1] / np.sqrt(total)
             if snr > best:
                 best, period, epoch = snr, trial_period, trial_epoch
     return period, epoch - period * np.floor(epoch / period)
 
 
 @compiled
-def _agreed_snr(evidence, weight, count):
-    """The S/N of events that must share one depth, or 0 if one event carries it all."""
-    total = strongest = summed = 0.0
+def _agreed_snr(evidence: Floats, weight: Floats, count: int) -> tuple[float, float]:
+    """The S/N of events that must share one depth, 0 if one carries it all; and their number."""
+    total = summed = 0.0
     seen = top = 0
     for n in range(count):
         if weight[n] > 0:
             evidence[seen], weight[seen] = evidence[n], weight[n]
             total += weight[n]
             summed += evidence[n]
-            if evidence[n] > strongest:
-                strongest, top = evidence[n], seen
+            if evidence[seen] > evidence[top]:
+                top = seen
             seen += 1
     if seen < 2 or summed <= 0:
-        return 0.0
-    rest = (summed - strongest) / np.sqrt(max(total - weight[top], 1e-30))
+        return 0.0, 1.0
+    rest = (summed - evidence[top]) / np.sqrt(max(total - weight[top], _TINY))
     depth = summed / total
     for _ in range(2):
         summed = 0.0
@@ -102,34 +109,45 @@ def _agreed_snr(evidence, weight, count):
             noise = _CAP_SIGMA * np.sqrt(weight[n])
             summed += min(evidence[n], _CAP_DEPTHS * depth * weight[n] + noise)
         depth = max(summed / total, 0.0)
-    scatter = counted = 0.0
+    scatter = whole = 0.0
     for n in range(seen):
         variance = weight[n] + (_DEPTH_SPREAD * depth * weight[n]) ** 2
         scatter += (evidence[n] - depth * weight[n]) ** 2 / variance
-        counted += min(3 * weight[n] * seen / total, 1.0)
-    freedom = max(counted - 1, 1.0)
+        whole += min(weight[n] * seen / total / _WHOLE_WEIGHT, 1.0)
+    # One sigma of excess scatter is chance.
+    freedom = max(whole - 1, 1.0)
     excess = max(scatter / (freedom + np.sqrt(2 * freedom)), 1.0)
-    return depth * np.sqrt(total / excess) * min(max(rest, 0.0) / _LEAST_REST, 1.0)
+    return depth * np.sqrt(total / excess) * min(max(rest, 0.0) / _LEAST_REST, 1.0), whole
 
 
 @compiled
-def _score(evidence, weight, squares, counted, redness, period, epoch, snr, climb, work):
-    """Fill in ``snr`` for each trial. With ``climb``, each first moves to the top of its peak."""
-    for trial in range(len(period)):
+def _score(
+    evidence: Floats,
+    weight: Floats,
+    squares: Floats,
+    filled: Floats,
+    redness: float,
+    period: Floats,
+    epoch: Floats,
+    snr: Floats,
+    whole: Floats,
+    climb: bool,
+    evidences: Floats,
+    weights: Floats,
+) -> None:
+    for i in range(len(period)):
         if climb:
-            period[trial], epoch[trial] = _climb(
-                evidence, weight, period[trial], epoch[trial], work[0]
-            )
-        count = _sample(evidence, period[trial], epoch[trial], work[0])
-        _sample(weight, period[trial], epoch[trial], work[1])
-        snr[trial] = _agreed_snr(work[0], work[1], count)
+            period[i], epoch[i] = _climb(evidence, weight, period[i], epoch[i], weights)
+        _sample(evidence, period[i], epoch[i], evidences)
+        count, _ = _sample(weight, period[i], epoch[i], weights)
+        snr[i], whole[i] = _agreed_snr(evidences, weights, count)
         # The signal itself raised the scatter by which the events were scaled.
-        square, cells = squares[-1], counted[-1]
+        square, cells = squares[-1], filled[-1]
         for n in range(count):
-            centre = int(epoch[trial] + n * period[trial] + 0.5)
-            left, right = max(centre - 2, 0), min(centre + 3, len(weight))
+            centre = int(epoch[i] + n * period[i] + 0.5)
+            left, right = max(centre - _OWN_CELLS, 0), min(centre + _OWN_CELLS + 1, len(weight))
             square -= squares[right] - squares[left]
-            cells -= counted[right] - counted[left]
-        if cells > 0.3 * counted[-1]:
-            ratio = (square / cells) / (squares[-1] / counted[-1])
-            snr[trial] /= np.sqrt(max(ratio, 1 / redness**2, 0.5))
+            cells -= filled[right] - filled[left]
+        if snr[i] and cells > _LEAST_LEFT * filled[-1]:
+            ratio = (square / cells) / (squares[-1] / filled[-1])
+            snr[i] /= np.sqrt(max(ratio, 1 / redness**2, _LEAST_VARIANCE))

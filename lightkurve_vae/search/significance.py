@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..numerics.arrays import Floats
+from .events import Events
 from .limits import solar_transit
 from .points import Points
 
@@ -13,19 +14,40 @@ from .points import Points
 _USUAL_DURATION, _DURATION_SCATTER, _DEGREES = 0.75, 0.45, 4
 # Glitches are common and single transits rare.
 _SINGLE_HANDICAP = 6.0
+# Real noise has long tails, which average out over many events. In inverted and scrambled curves,
+# the merits of peaks with n events spread wider by this much over n to this power.
+_TAIL, _TAIL_POWER, _LEAST_EVENTS = 4.0, 1.5, 1.5
+# The strengths that those curves exceed, and how often: see docs/results/search-false-alarms.md.
+_STRENGTHS = (-4.0, -1.0, 1.0, 3.0, 5.0, 8.0, 12.5, 25.0)
+_FALSE_ALARMS = (1.0, 0.8, 0.45, 0.17, 0.07, 0.025, 0.01, 0.003)
 
 
 def merit(snr: Floats | float, period: Floats | float, duration: float, points: Points) -> Any:
-    """The log of the odds for a signal, up to a constant: its likelihood, less its trials."""
+    """The log of the odds for a signal in Gaussian noise, up to a constant."""
     single = np.isinf(period)
     period = np.minimum(period, points.span)
     trials = points.span * period / duration**2
-    usual = _USUAL_DURATION * np.maximum(solar_transit(period), 2 * points.cadence)
-    oddness = np.log(duration / usual) / _DURATION_SCATTER
+    oddness = _log_duration_ratio(period, duration, points) / _DURATION_SCATTER
     rarity = (_DEGREES + 1) / 2 * np.log1p(oddness**2 / _DEGREES)
     return snr**2 / 2 - np.log(trials) - rarity - _SINGLE_HANDICAP * single
 
 
-def false_alarm_probability(best: float) -> float:
-    """That a star without transits gives a peak of at least this merit."""
-    return float(min(np.exp(-(best - 3) / 3.5), 1.0))
+def strength(merit: float, period: float, count: float, events: Events, points: Points) -> float:
+    """The merit, less what glitches could explain: few events, odd durations, red noise."""
+    ratio = _log_duration_ratio(min(period, points.span), events.duration, points)
+    glitchiness = events.redness**0.5 * (1 + ratio**2)
+    spread = 1 + _TAIL * glitchiness / max(count, _LEAST_EVENTS) ** _TAIL_POWER
+    return float(min(merit, merit / spread))
+
+
+def false_alarm_probability(strength: float) -> float:
+    """That a real light curve without transits gives a peak of at least this strength."""
+    chance = np.exp(np.interp(strength, _STRENGTHS, np.log(_FALSE_ALARMS)))
+    # Too few curves reach further to measure it, so the last step's power law goes on.
+    slope = np.log(_FALSE_ALARMS[-1] / _FALSE_ALARMS[-2]) / np.log(_STRENGTHS[-1] / _STRENGTHS[-2])
+    return float(chance * max(strength / _STRENGTHS[-1], 1) ** slope)
+
+
+def _log_duration_ratio(period: Floats | float, duration: float, points: Points) -> Any:
+    usual = _USUAL_DURATION * np.maximum(solar_transit(period), 2 * points.cadence)
+    return np.log(duration / usual)
