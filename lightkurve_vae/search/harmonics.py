@@ -96,8 +96,12 @@ def deeper_of_two(points: Points, signal: Signal) -> float | None:
     if len(depth) < 3 or not totals.all():
         return None
     means = np.bincount(odd, weight * depth) / totals
-    scatter = weight @ (depth - means[odd]) ** 2 / (len(depth) - 2)
-    error = np.sqrt(max(scatter, _BASELINE_NOISE) * (1 / totals).sum())
+    # Each mean is as uncertain as its noise says, or as the scatter about both means, if more.
+    scatter = weight @ (depth - means[odd]) ** 2 / weight.sum() * len(depth) / (len(depth) - 2)
+    variance = np.maximum(
+        _BASELINE_NOISE / totals, scatter * np.bincount(odd, weight**2) / totals**2
+    )
+    error = np.sqrt(variance.sum())
     share = _ECLIPSE_SHARE if means.max() > _ECLIPSE_DEPTH else _UNLIKE_SHARE
     least = max(_UNLIKE_SIGMA * error, share * means.max() / np.sqrt(len(depth)))
     return epoch + period * int(means.argmax()) if np.ptp(means) > least else None

@@ -6,20 +6,27 @@ import numpy as np
 
 from ..inputs.curve import Curve
 from ..inputs.signal import Signal
+from ..numerics.arrays import median, wrap
 from ..transit.aliases import shortest_period
 from ..transit.ephemeris_fit import fit_ephemeris
 from .baseline import baseline
 from .confirm import Confirmed
-from .duration import LONGEST_SHARE, best_shape
+from .duration import LONGEST_SHARE, Shape, best_shape
 from .events import CELLS_PER_DURATION, Events
 from .harmonics import deeper_of_two
 from .limits import Limits
 from .points import Points
+from .stack import stacked
 
-# A fit that moves a transit by this share of its duration has sharpened the stack: fit it again.
-_MOVED, _MOST_FITS = 0.05, 3
-# Below this S/N, such moves are only noise.
-_SHARP_SNR = 8.0
+_MOST_FITS = 3
+# Below this S/N one fit is enough, unless it moves a transit by this share of its duration.
+_STRONG_SNR, _FAINT_MOVE = 9.0, 0.4
+# The fits have settled when they change the times and the duration by less than these shares of it.
+_SMALL_MOVE, _SMALL_CHANGE = 0.08, 0.12
+# A fit that leaves the stack less than this share of its S/N is refused.
+_KEPT_SNR = 0.85
+# A transit with less than this share of the usual weight is not timed: so many durations are cut.
+_WILD_WEIGHT, _WILD_REACH = 0.1, 2.0
 
 
 def polished(found: Confirmed, curve: Curve, points: Points, limits: Limits) -> Signal | None:
@@ -30,40 +37,69 @@ def polished(found: Confirmed, curve: Curve, points: Points, limits: Limits) -> 
     bare = Curve(points.time, points.dimming, curve.time_system, curve.meta)
     signal = Signal(bare, max(period, limits.shortest), epoch, duration, single=single)
     try:
-        signal = _sharpened(signal, points, peak.events, _MOST_FITS if peak.snr > _SHARP_SNR else 1)
+        signal = _sharpened(signal, points, peak.events, peak.snr > _STRONG_SNR)
         doubling = not single and limits.allow(2 * signal.period)
         if doubling and (primary := deeper_of_two(points, signal)) is not None:
-            signal = replace(signal, period=2 * signal.period, epoch=primary)
-            signal = _sharpened(_with_duration(signal, points), points, peak.events, 1)
+            signal = Signal(bare, 2 * signal.period, primary, signal.duration)
+            signal = _sharpened(signal, points, peak.events, strong=True)
     except ValueError:  # The fold has no data in transit, or none outside.
         return None
     signal = replace(signal, curve=curve.without_spikes(signal.period))
     return signal if can_be_folded(signal) else None
 
 
-def _sharpened(signal: Signal, points: Points, events: Events, most_fits: int) -> Signal:
-    for fits in range(1, most_fits + 1):
-        before, signal = signal, fit_ephemeris(_flattened(signal, points, events), None)
-        moves = np.abs(signal.phase - before.phase)[np.abs(before.phase) < before.duration]
-        if fits == most_fits or moves.max(initial=0) < _MOVED * before.duration:
+def _sharpened(signal: Signal, points: Points, events: Events, strong: bool) -> Signal:
+    """Fit the ephemeris and the duration in turn, for as long as the stack of transits gains."""
+    for _ in range(_MOST_FITS):
+        fitted = fit_ephemeris(_flattened(signal, points, events), None)
+        ends = np.array([0, -1])
+        times = signal.epoch + signal.period * signal.cycle(fitted.curve.time[ends])
+        move = float(np.abs(wrap(times - fitted.epoch, fitted.period)).max()) / signal.duration
+        if not strong and move < _FAINT_MOVE:
+            return fitted
+        shape = _shape(fitted, points)
+        if move > _SMALL_MOVE and shape.snr < _KEPT_SNR * _shape(signal, points).snr:
+            return _as_it_was(signal, fitted)
+        change = abs(np.log(shape.duration / signal.duration))
+        signal = replace(fitted, duration=shape.duration)
+        if move < _SMALL_MOVE and change < _SMALL_CHANGE:
             break
-        signal = _with_duration(signal, points)
     return signal
 
 
+def _as_it_was(signal: Signal, fitted: Signal) -> Signal:
+    """A glitch has led the fit astray. The peak is known to within a cell of the search."""
+    if signal.epoch_err is not None:
+        return signal
+    error = signal.duration / CELLS_PER_DURATION / 2
+    period_err = None if signal.single else 2 * error * signal.period / signal.curve.span
+    return replace(signal, epoch_err=error, period_err=period_err, aliases=fitted.aliases)
+
+
 def _flattened(signal: Signal, points: Points, events: Events) -> Signal:
-    """On the search's own points and baseline, which are fewer and have no pulsations."""
-    outside = replace(points, weight=points.weight * ~signal.near_transit())
+    """On the search's own points and baseline, without the transits that lie in wild stretches."""
+    bare = replace(signal, curve=replace(signal.curve, time=points.time, flux=points.dimming))
+    outside = replace(points, weight=points.weight * ~bare.near_transit())
     cell = min(events.cell, signal.duration / CELLS_PER_DURATION)
     flux = 1 - points.dimming + baseline(outside, cell, events.stiffness * events.cell / cell)
-    return replace(signal, curve=replace(signal.curve, flux=flux))
+    curve = replace(bare.curve, flux=flux)
+    stack = stacked(
+        points.time, points.dimming, signal.period, signal.epoch, signal.duration, False
+    )
+    if stack and len(weight := stack.depth_weight) > 2:
+        wild = stack.cycle[weight < _WILD_WEIGHT * median(weight)]
+        if len(wild):
+            curve = curve.without(
+                np.isin(bare.cycle(points.time), wild) & bare.near_transit(_WILD_REACH)
+            )
+    return replace(signal, curve=curve)
 
 
-def _with_duration(signal: Signal, points: Points) -> Signal:
+def _shape(signal: Signal, points: Points) -> Shape:
     longest = min(1.5 * signal.duration, LONGEST_SHARE * signal.period)
-    ephemeris, scales = (signal.period, signal.epoch), (longest / 4, longest)
+    ephemeris, scales = (signal.period, signal.epoch), (longest / 2, longest)
     shape = best_shape(points.time, points.dimming, *ephemeris, scales, points.cadence)
-    return replace(signal, duration=shape.duration) if shape.snr else signal
+    return shape if shape.snr else Shape(0.0, signal.duration)
 
 
 def can_be_folded(signal: Signal) -> bool:
