@@ -28,7 +28,7 @@ SINGLE_CADENCES = 4
 # A duration is tried at least from the period at which it is so many times the Sun's, to so many.
 _LONGEST, _SHORTEST = 5.0, 0.42
 # It is also tried at longer periods while their cells times the data's stay below this.
-_CHEAP = 6e5
+_CHEAP = 3e5
 _LEAST_PERIOD_IN_DURATIONS = 3.0
 
 

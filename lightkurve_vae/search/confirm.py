@@ -11,7 +11,7 @@ import numpy as np
 
 from .candidates import SINGLE_CADENCES, Candidate, Scan
 from .duration import LONGEST_SHARE, Shape, best_shape
-from .harmonics import fundamental
+from .harmonics import across_gaps, fundamental
 from .limits import Limits
 from .points import Points
 from .significance import false_alarm_probability
@@ -63,7 +63,7 @@ def _promise(peak: Candidate) -> float:
 
 
 def _confirmed(peak: Candidate, tried: Scan, points: Points, limits: Limits) -> Confirmed:
-    peak = fundamental(peak, tried, points, limits)
+    peak = across_gaps(fundamental(peak, tried, points, limits), limits)
     period, box = min(peak.period, 2 * points.span), _BOX_TO_TRANSIT * peak.events.duration
     strong = peak.snr > _STRONG_SNR
     low, high = (

@@ -10,8 +10,13 @@ from .candidates import Candidate, Scan, best_of
 from .events import Events
 from .limits import Limits
 from .points import Points
+from .scoring import scored
 from .stack import stacked
 
+# Data are sparse if they cover less than this share of their span. A campaign reaches so far.
+_SPARSE, _CAMPAIGN_DAYS = 0.5, 30.0
+# So many periods are tried on each side of a peak, at most, and the best so many are climbed.
+_MOST_STEPS, _CLIMBED = 1000, 8
 _DIVISORS = (2, 3, 5, 7)
 # A fraction of the period is taken unless the data disfavour it by this log likelihood: a peak at
 # a multiple has picked the luckiest of the transits.
@@ -40,6 +45,30 @@ def fundamental(found: Candidate, tried: Scan, points: Points, limits: Limits) -
             shorter = _retried(shorter, tried.series, points, limits)
             found = replace(shorter, merit=max(shorter.merit, found.merit))
     return found
+
+
+def across_gaps(found: Candidate, limits: Limits) -> Candidate:
+    """Where campaigns lie far apart, the best count of cycles between them.
+
+    Folding keeps one peak in each range of periods, and cannot tell such close neighbours apart.
+    """
+    events, points = found.events, found.points
+    if np.isinf(found.period) or points.observed > _SPARSE * points.span:
+        return found
+    cycle, _, weight = events.at(found.period, found.epoch)
+    time = found.epoch + cycle * found.period
+    # The richest campaign holds its own events in place, which limits the period.
+    nearby = np.abs(time - time[:: len(time) // 50 + 1, None]) < _CAMPAIGN_DAYS
+    campaign = nearby[np.argmax(nearby @ weight)]
+    held = time[campaign]
+    anchor = held[np.abs(held - np.average(held, weights=weight[campaign])).argmin()]
+    reach = events.duration * found.period / max(np.ptp(held), found.period)
+    steps = min(int(reach * points.span / found.period / events.cell), _MOST_STEPS)
+    period = found.period + np.linspace(-reach, reach, 2 * steps + 1)
+    snr = scored(events, period, np.full(len(period), anchor), climb=False).snr
+    top = period[np.argsort(-snr)[:_CLIMBED]]
+    peaks = best_of(events, top, np.full(len(top), anchor), points, limits)
+    return max([found, *peaks], key=lambda peak: peak.merit)
 
 
 def _is_fraction(other: Candidate, found: Candidate) -> bool:
