@@ -1,4 +1,4 @@
-"""Answers ``lk.search_lightcurve`` from the data folder, for the tutorials and the manual."""
+"""Answers lightkurve's searches from the data folder, for the tutorials and the manual."""
 
 from itertools import pairwise
 from types import SimpleNamespace
@@ -9,9 +9,10 @@ import numpy as np
 from lightkurve_vae.reproduce.data_folder import DataFolder
 
 FILES = {"TIC 38846515": "tess2018234235059-s0002-0000000038846515-0121-s_lc.fits"}
+PIXELS = {"KIC 5562784": "kplr005562784-2011271113734_lpd-targ.fits.gz"}
 
 
-def searcher(folder):
+def stand_in_for_mast(folder):
     def search_lightcurve(target, **_):
         if target in FILES:
             curves = [lk.read(folder / "files" / FILES[target])]
@@ -23,4 +24,7 @@ def searcher(folder):
             download=lambda: curves[0], download_all=lambda: lk.LightCurveCollection(curves)
         )
 
-    return search_lightcurve
+    def search_targetpixelfile(target, **_):
+        return SimpleNamespace(download=lambda: lk.read(folder / "pixels" / PIXELS[target]))
+
+    lk.search_lightcurve, lk.search_targetpixelfile = search_lightcurve, search_targetpixelfile

@@ -1,5 +1,6 @@
-"""The tutorials, the README and the manual run as they are written."""
+"""The tutorials, the README and the manual run as they are written, and read well as files."""
 
+import json
 import re
 from pathlib import Path
 
@@ -7,11 +8,65 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 EXAMPLE = re.compile(r"```python\n(.*?)```", re.DOTALL)
-PAGES = [
-    page
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-    if EXAMPLE.search(page.read_text())
+MANUAL = [
+    ROOT / "README.md",
+    *sorted(ROOT.glob("docs/*.md")),
+    *sorted(ROOT.glob("docs/results/*.md")),
 ]
+PAGES = [page for page in MANUAL if EXAMPLE.search(page.read_text(encoding="utf-8"))]
+TUTORIALS = sorted(ROOT.glob("tutorials/*.ipynb"))
+CODE = re.compile(r"```.*?```|`[^`]*`", re.DOTALL)
+LINK = re.compile(r"\[([^\]]*)\]\(([^)\s]*)\)")
+
+
+def markdown_of(path):
+    text = path.read_text(encoding="utf-8")
+    if path.suffix == ".md":
+        return text
+    cells = json.loads(text)["cells"]
+    return "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "markdown")
+
+
+def links_of(path):
+    return LINK.findall(CODE.sub("code", markdown_of(path)))
+
+
+def anchors_of(path):
+    headings = re.findall(r"^#+ (.*)", markdown_of(path), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", MANUAL + TUTORIALS, ids=lambda page: page.name)
+def test_a_page_reads_on_a_repository_host(page):
+    text = markdown_of(page)
+    assert text.startswith("# ")
+    # Only Sphinx can fill in the docstrings.
+    directives = set(re.findall(r"^(?:```|:::)\{(.*?)\}|\{(\w+)\}`", text, re.MULTILINE))
+    assert directives <= ({("eval-rst", "")} if page.name == "api.md" else set())
+    for words, target in links_of(page):
+        assert words.strip() and target, f"An empty link: [{words}]({target})"
+        if "://" not in target:
+            name, _, anchor = target.partition("#")
+            linked = page.parent / name if name else page
+            assert linked.exists(), target
+            assert not anchor or anchor in anchors_of(linked), target
+
+
+@pytest.mark.parametrize(
+    ("contents", "pattern"),
+    [("index", "docs/*.md"), ("results", "docs/results/*.md"), ("tutorials", "tutorials/*.ipynb")],
+)
+def test_every_page_is_listed(contents, pattern):
+    page = ROOT / "docs" / f"{contents}.md"
+    listed = {(page.parent / target).resolve() for _, target in links_of(page)} | {page.resolve()}
+    assert {path.resolve() for path in ROOT.glob(pattern)} <= listed
+
+
+@pytest.mark.parametrize("path", TUTORIALS, ids=lambda path: path.stem)
+def test_only_tutorials_on_simulated_stars_keep_their_outputs(path):
+    text = path.read_text(encoding="utf-8")
+    has_outputs = any(cell.get("outputs") for cell in json.loads(text)["cells"])
+    assert has_outputs == ("lk.search_" not in text)
 
 
 def skip_without_extras(code):
@@ -27,24 +82,24 @@ def skip_without_extras(code):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    code = "\n".join(EXAMPLE.findall(page.read_text()))
+    code = "\n".join(EXAMPLE.findall(markdown_of(page)))
     skip_without_extras(code)
     exec(compile(code, page.name, "exec"), namespace := {})
     assert "lkv" in namespace
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("tutorials/*.ipynb")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", TUTORIALS, ids=lambda path: path.stem)
 def test_tutorials(path, tmp_path, request):
     nbformat, nbclient = pytest.importorskip("nbformat"), pytest.importorskip("nbclient")
     notebook = nbformat.read(path, as_version=4)
     code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
     skip_without_extras(code)
-    if "search_lightcurve" in code:
+    if "lk.search_" in code:
         folder = str(request.getfixturevalue("data_path"))
         stand_in = (
-            f"import sys, pathlib, lightkurve; sys.path.append({str(ROOT / 'tests')!r})\n"
-            "from offline_archive import searcher\n"
-            f"lightkurve.search_lightcurve = searcher(pathlib.Path({folder!r}))"
+            f"import sys, pathlib; sys.path.append({str(ROOT / 'tests')!r})\n"
+            "from offline_archive import stand_in_for_mast\n"
+            f"stand_in_for_mast(pathlib.Path({folder!r}))"
         )
         notebook.cells.insert(0, nbformat.v4.new_code_cell(stand_in))
     nbclient.NotebookClient(
