@@ -33,7 +33,7 @@ from .vetting.find_transits import find_transits
 
 # These bring in scikit-learn, batman or joblib, so they are imported on first use.
 _LAZY = {
-    "Completeness": "simulation.completeness",
+    "Completeness": "vetting.completeness",
     "LocalityPreservingProjection": "lpp.projection",
     "Report": "vetting.report",
     "DifferenceImage": "position.result",
@@ -43,7 +43,7 @@ _LAZY = {
     "Planet": "transit.planet",
     "Transits": "transit.transits",
     "TransitFit": "transit.result",
-    "inject_and_recover": "simulation.completeness",
+    "inject_and_recover": "vetting.completeness",
     "read": "inputs.files",
     "search_catalog": "catalog.search_stars",
     "simulate": "simulation.simulate",

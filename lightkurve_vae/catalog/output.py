@@ -4,18 +4,14 @@ import json
 import warnings
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from astropy.io.fits.verify import VerifyWarning
-from astropy.table import MaskedColumn, Table
+from astropy.table import Table
 
-from ..inputs.signal_list import Row
 from ..output.atomic import replacing, require_folder_for
-from ..vetting.table import UNITS
 
 FORMATS = {".ecsv": "ascii.ecsv", ".csv": "ascii.csv", ".fits": "fits", ".parquet": "parquet"}
-_BLANKS = {float: np.nan, int: -1, bool: False, str: ""}
 _FITS_NAME = 68  # the characters that a header card has room for
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -27,22 +23,6 @@ def checked_output(path: str | Path) -> Path:
     if suffix == ".parquet" and not find_spec("pyarrow"):
         raise ValueError("Parquet output needs pyarrow: pip install pyarrow.")
     return require_folder_for(path)
-
-
-def as_table(rows: list[Row], columns: dict[str, type], meta: dict[str, Any]) -> Table:
-    """A number that a row lacks is masked. Text is empty."""
-    table = Table(meta=meta)
-    for name, kind in columns.items():
-        cells = [row.get(name) for row in rows]
-        values: np.ndarray = np.array(
-            [_BLANKS[kind] if cell is None else cell for cell in cells], dtype=kind
-        )
-        missing = [cell is None for cell in cells]
-        table[name] = (
-            MaskedColumn(values, mask=missing) if kind is not str and any(missing) else values
-        )
-        table[name].unit = UNITS.get(name)
-    return table
 
 
 def write(table: Table, path: Path) -> None:

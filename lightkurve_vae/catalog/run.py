@@ -15,9 +15,10 @@ from ..models.archive import FORMAT_VERSION
 from ..output.lock import sole_writer
 from ..search.listed_signals import by_star
 from ..version import __version__
+from ..vetting.table import as_table
 from . import contamination
 from .journal import Journal
-from .output import as_table, checked_output, write
+from .output import checked_output, write
 from .rows import Vetting
 from .site.folder import INDEX
 from .site.index import write_index

@@ -1,28 +1,70 @@
-"""How often a search with no ephemeris finds the right period."""
+"""How often a search with no ephemeris finds the known signals of real stars."""
 
+import numpy as np
 import pandas as pd
 
 from ..api import find_ephemeris
 from ..numerics.rates import Rate
+from ..vetting.completeness import PERIOD_TOLERANCE
+from ..vetting.find_transits import find_transits
 from .data_folder import DataFolder
 from .output import Output
 
-TOLERANCE = 0.01
+HELD_OUT = ("validation", "test")
+_CLEAR_SNR = 13
+_MISSIONS = {"tess": "TESS", "kepler": "Kepler", "k2": "K2"}
 
 
-def strongest_planets(data: DataFolder) -> pd.DataFrame:
-    raw = data.raw
-    strongest = raw.rough_snr == raw.groupby("star").rough_snr.transform("max")
-    return raw[strongest & raw.planet & raw.clear & (raw.rough_snr > 20)]
+def clear_signals(data: DataFolder, splits: tuple[str, ...] = HELD_OUT) -> pd.DataFrame:
+    """Each TESS star's strongest signal, if it is clear and happens twice or more."""
+    rows = data.survey[(data.survey.mission == "tess") & data.survey.split.isin(splits)]
+    rows = rows.sort_values("rough_snr", ascending=False).drop_duplicates("star")
+    return rows[rows.dip_seen & (rows.rough_snr >= _CLEAR_SNR) & (rows.events >= 2)]
+
+
+def right_periods(data: DataFolder, rows: pd.DataFrame) -> pd.Series:
+    found = [find_ephemeris(data.survey_curve(star), progress=False) for star in rows.star]
+    periods = [np.nan if each.single else each.period.value for each in found]
+    return (periods / rows.period_days - 1).abs() < PERIOD_TOLERANCE
+
+
+def planets_of_systems(data: DataFolder) -> pd.DataFrame:
+    """Of the stars with several confirmed planets, those that show three or more transits.
+
+    ``found`` says whether `find_transits` gave the period, and ``verdict`` what it made of it.
+    """
+    planets = data.survey[data.survey.label == "planet"]
+    planets = planets[planets.groupby("star").star.transform("size") > 1]
+    planets = planets[planets.dip_seen & (planets.events >= 3)].assign(verdict="")
+    for star, rows in planets.groupby("star"):
+        for report in find_transits(data.survey_curve(star), progress=False):
+            right = (report.ephemeris.period.value / rows.period_days - 1).abs() < PERIOD_TOLERANCE
+            planets.loc[rows.index[right], "verdict"] = report.verdict
+    return planets.assign(found=planets.verdict != "")
 
 
 def evaluate(data: DataFolder, output: Output) -> None:
-    planets = strongest_planets(data)
-    found = [
-        find_ephemeris(data.light_curve(star), progress=False).period.value for star in planets.star
-    ]
-    right = (found / planets.period_days - 1).abs() < TOLERANCE
-    groups = {**dict(list(right.groupby(planets.mission))), "pooled": right}
+    rows = clear_signals(data)
+    right = right_periods(data, rows)
+    kinds = {name.replace("_", " "): part for name, part in right.groupby(rows.label)}
     output.table(
-        "search", [{"Mission": name, "Right period": str(Rate.of(x))} for name, x in groups.items()]
+        "search",
+        [
+            {"Catalogue's label": name, "Right period": str(Rate.of(part))}
+            for name, part in {**kinds, "all": right}.items()
+        ],
+    )
+    planets = planets_of_systems(data)
+    groups = {_MISSIONS[name]: part for name, part in planets.groupby("mission")}
+    groups |= {"all": planets, "validation and test": planets[planets.split.isin(HELD_OUT)]}
+    output.table(
+        "search-systems",
+        [
+            {
+                "Stars": name,
+                "Found": str(Rate.of(part.found)),
+                "Found, and a planet candidate": str(Rate.of(part.verdict == "planet candidate")),
+            }
+            for name, part in groups.items()
+        ],
     )

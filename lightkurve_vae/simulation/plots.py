@@ -9,13 +9,22 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogFormatter
 
 from ..numerics.rates import Rate
-from ..plots.style import FIT, LEGEND, NETWORK
+from ..plots.style import ACCENT, FIT, LEGEND, NETWORK
+
+# Each line's column, colour and label.
+_WITHOUT_SEARCH = [("passed", NETWORK, "with the transit"), ("control_passed", FIT, "without it")]
+_WITH_SEARCH = [
+    ("found", ACCENT, "found"),
+    ("passed", NETWORK, "found and passed"),
+    ("control_passed", FIT, "passed without the transit"),
+]
 
 
 def plot_completeness(table: Table, axes: Any) -> tuple[Axes, Axes]:
     if axes is None:
         _, axes = plt.subplots(1, 2, figsize=(10, 4), sharey=True, layout="constrained")
-    outcomes = (("passed", NETWORK, "with the transit"), ("control_passed", FIT, "without it"))
+    searched = "found" in table.colnames
+    outcomes = _WITH_SEARCH if searched else _WITHOUT_SEARCH
     for ax, column, label in zip(axes, ("snr", "period"), ("S/N", "Period (days)"), strict=True):
         values = np.asarray(table[column], dtype=float)
         count = int(np.clip(len(table) // 25, 1, 10)) if np.ptp(values) else 1
@@ -29,6 +38,7 @@ def plot_completeness(table: Table, axes: Any) -> tuple[Axes, Axes]:
         ax.set(xscale="log", xlabel=label, ylim=(-0.03, 1.03))
         ax.xaxis.set_major_formatter(LogFormatter())
         ax.xaxis.set_minor_formatter(LogFormatter(minor_thresholds=(2, 0.5)))
-    axes[0].set_ylabel("Share that is transit-like (95% interval)")
+    counted = "of injections" if searched else "that is transit-like"
+    axes[0].set_ylabel(f"Share {counted} (95% interval)")
     axes[1].legend(loc="center right", **LEGEND)
     return axes[0], axes[1]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import TYPE_CHECKING, overload
 
-from astropy.table import MaskedColumn, Table
+from astropy.table import Table
 
 from ..inputs.curve import Curve
 from ..inputs.ephemeris import Days
@@ -18,7 +18,7 @@ from .evidence import ShownCurve
 from .methods import Methods
 from .report import Report
 from .saving import Saveable
-from .table import UNITS, Row, as_row, columns
+from .table import Row, as_row, as_table, columns
 from .verdict import FALSE_ALARM_LIMIT
 
 if TYPE_CHECKING:
@@ -117,12 +117,7 @@ class System(Saveable, Sequence[Report]):
 
     def to_table(self) -> Table:
         """One row for each signal, with the columns of `vet_catalog`."""
-        table = Table()
-        for name, kind in self._columns.items():
-            cells = [row.get(name, kind()) for row in self._rows]
-            mask = [name not in row for row in self._rows]
-            table[name] = MaskedColumn(cells, mask=mask, dtype=kind, unit=UNITS.get(name))
-        return table
+        return as_table(self._rows, self._columns, {})
 
     def to_text(self) -> str:
         """One line for each signal, for a terminal."""

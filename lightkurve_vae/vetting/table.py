@@ -5,6 +5,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
+from astropy.table import MaskedColumn, Table
 
 from ..numerics.arrays import Floats
 from ..result import epoch_bjd
@@ -14,6 +15,7 @@ from .methods import Methods
 
 Row = dict[str, Any]
 SEPARATOR = " | "
+_BLANKS = {float: np.nan, int: -1, bool: False, str: ""}
 
 
 class Column(NamedTuple):
@@ -160,3 +162,19 @@ def as_row(findings: Findings, methods: Methods) -> Row:
             if value is not None and not (column.kind is float and np.isnan(value)):
                 row[name] = column.kind(value)
     return row
+
+
+def as_table(rows: Sequence[Row], columns: dict[str, type], meta: dict[str, Any]) -> Table:
+    """A number that a row lacks is masked. Text is empty."""
+    table = Table(meta=meta)
+    for name, kind in columns.items():
+        cells = [row.get(name) for row in rows]
+        values: np.ndarray = np.array(
+            [_BLANKS[kind] if cell is None else cell for cell in cells], dtype=kind
+        )
+        missing = [cell is None for cell in cells]
+        table[name] = (
+            MaskedColumn(values, mask=missing) if kind is not str and any(missing) else values
+        )
+        table[name].unit = UNITS.get(name)
+    return table
