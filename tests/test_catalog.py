@@ -1,9 +1,11 @@
 import csv
+import errno
 import os
 import signal as os_signal
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import closing, suppress
 
@@ -276,7 +278,9 @@ def test_a_dask_cluster_agrees_with_one_worker(folder, lc):
     )
     with local, distributed.Client(local) as client, joblib.parallel_config(backend="dask"):
         from_files, from_objects = vet(folder / "good.csv"), vet([(lc, lc.ephemeris)] * 2)
+        searched = lkv.search_catalog(folder / "KIC*.csv", time_format="bkjd", progress=False)
         assert any(client.run(lambda: "lightkurve_vae.catalog.rows" in sys.modules).values())
+    np.testing.assert_allclose(searched["period"], [3, 4, 5], rtol=1e-3)
     assert_same(from_files, vet(folder / "good.csv"))
     assert_same(from_objects, vet([(lc, lc.ephemeris)] * 2))
 
@@ -354,3 +358,12 @@ def test_a_rows_star_replaces_that_of_the_header(lc):
     row = {"lc": lc, "ephemeris": lc.ephemeris}
     table = vet([row, row | {"lc": lc.copy(), "Stellar Radius (R_Sun)": 0.8}])
     assert table["planet_radius"][1] == pytest.approx(0.4 * table["planet_radius"][0], rel=0.03)
+
+
+def test_a_read_only_folder_is_refused_before_any_work(folder, tmp_path, monkeypatch):
+    def refuse(**options):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    monkeypatch.setattr(tempfile, "TemporaryFile", refuse)
+    with pytest.raises(ValueError, match=r"Cannot write in .*: Read-only file system"):
+        vet(folder / "good.csv", tmp_path / "out.csv")

@@ -1,5 +1,6 @@
 """From a folder of light curves to a table and a site."""
 
+import numpy as np
 import pandas as pd
 import pytest
 from astropy.table import Table
@@ -107,3 +108,12 @@ def test_mistakes_are_refused_before_any_work(folder, tmp_path, capsys):
     ]:
         assert main(["search", *map(str, arguments)]) == 1
         assert words in capsys.readouterr().err
+
+
+def test_the_runs_units_serve_only_files_that_state_none(lc, tmp_path):
+    time, flux = lc.time.value, lc.flux.value
+    np.savetxt(tmp_path / "bare.txt", np.transpose([time + 2167, 11 - 2.5 * np.log10(flux)]))
+    np.savetxt(tmp_path / "stated.txt", np.transpose([time, flux * 1e6]), header="btjd flux_ppm")
+    bare, stated = search(tmp_path, time_format="bkjd", flux_unit="mag")
+    assert bare["epoch_bjd"] == pytest.approx(stated["epoch_bjd"], abs=1e-4)
+    assert bare["depth"] == pytest.approx(stated["depth"], rel=1e-3)

@@ -53,6 +53,7 @@ class Journal:
                 for x in (entry.period, entry.epoch_time, entry.duration)
             ]
             options = [entry.name, entry.time_format, entry.flux_unit, entry.stellar]
+            options += [entry.assumed_time_format, entry.assumed_flux_unit]
             digest.update(repr([epoch, numbers, options]).encode())
         # Light curves in memory may be equal, and still have a page each.
         digest.update(str(star[0].file or star[0].row).encode())

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -11,6 +11,7 @@ from astropy.table import Table
 from lightkurve import LightCurve, LightCurveCollection
 
 from ..inputs.ephemeris import Days
+from ..inputs.given_units import GivenUnits
 from ..inputs.quantities import positive_days, whole_number
 from ..inputs.signal_list import Entry, Row
 from ..inputs.star_list import star_entries
@@ -71,10 +72,8 @@ def search_catalog(
     """
     methods = Methods.chosen(prior, lpp_map, model, detrend, refine=refine)
     limits = _checked_limits(minimum_period, maximum_period, max_signals, false_alarm_limit)
-    entries = [
-        replace(entry, time_format=time_format, flux_unit=flux_unit)
-        for entry in star_entries(sources)
-    ]
+    units = GivenUnits(time_format, flux_unit)
+    entries = [entry.assuming(units) for entry in star_entries(sources)]
     run = Run(
         entries,
         Searching(methods, None if reports is None else prepare_site(reports), limits),

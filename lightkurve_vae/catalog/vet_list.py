@@ -1,13 +1,13 @@
 """``vet_catalog``: every signal of a list."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from astropy.table import Table
 
+from ..inputs.given_units import GivenUnits
 from ..inputs.signal_list import entries_of, folder_of
 from ..inputs.signal_rows import read_rows
 from ..lpp.map import LPPMap
@@ -61,7 +61,7 @@ def vet_catalog(
     refine, prior, lpp_map, model, detrend
         As for `vet`.
     time_format, flux_unit : str, optional
-        As for `read`, for the rows that do not give their own.
+        As for `read`, where neither the row nor the file says.
     progress : bool
         Show a progress bar.
     summary : bool, optional
@@ -75,10 +75,8 @@ def vet_catalog(
     """
     methods = Methods.chosen(prior, lpp_map, model, detrend, results, refine)
     listed = read_rows(signals)
-    entries = [
-        replace(e, time_format=e.time_format or time_format, flux_unit=e.flux_unit or flux_unit)
-        for e in entries_of(listed, folder_of(signals, folder))
-    ]
+    units = GivenUnits(time_format, flux_unit)
+    entries = [entry.assuming(units) for entry in entries_of(listed, folder_of(signals, folder))]
     run = Run(
         entries,
         Vetting(methods, None if reports is None else prepare_site(reports)),

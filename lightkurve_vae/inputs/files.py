@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import Any
 
+import astropy.units as u
 import lightkurve as lk
 
 from .fits_curve import read_fits
+from .given_units import GivenUnits
 from .text_curve import read_text_curve
-from .time_system import ZEROS
 
 FITS_SUFFIXES = (".fits", ".fit", ".fits.gz")
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".ecsv", ".tbl")
@@ -17,7 +18,7 @@ def read(
     path: str | Path,
     *,
     time_format: str | None = None,
-    flux_unit: Any = None,
+    flux_unit: str | u.UnitBase | None = None,
     flux_only: bool = False,
 ) -> lk.LightCurve:
     """Read a light curve from a FITS, ECSV or IPAC file, or from delimited text.
@@ -39,20 +40,20 @@ def read(
     -------
     lightkurve.LightCurve
     """
-    path = Path(path).expanduser()
-    if not path.is_file():
-        raise ValueError(f"There is no file {path}.")
-    if time_format is not None and time_format.lower() not in ZEROS:
-        raise ValueError(f"time_format must be one of {list(ZEROS)}, not {time_format!r}.")
-    time_format = time_format and time_format.lower()
-    if path.name.lower().endswith(FITS_SUFFIXES):
-        return read_fits(path, time_format, flux_unit, flux_only)
-    return read_text_curve(path, time_format, flux_unit)
+    return _read(Path(path).expanduser(), GivenUnits(time_format, flux_unit), flux_only)
 
 
-def read_light_curve(path: Path, time_format: str | None, flux_unit: Any) -> lk.LightCurve:
+def read_light_curve(path: Path, units: GivenUnits) -> lk.LightCurve:
     """What the methods need of a file that must hold a light curve."""
-    found = read(path, time_format=time_format, flux_unit=flux_unit, flux_only=True)
+    found = _read(path, units, flux_only=True)
     if not isinstance(found, lk.LightCurve):
         raise ValueError(f"{path} holds pixels, not a light curve. Vet it by itself.")
     return found
+
+
+def _read(path: Path, units: GivenUnits, flux_only: bool) -> Any:
+    if not path.is_file():
+        raise ValueError(f"There is no file {path}.")
+    if path.name.lower().endswith(FITS_SUFFIXES):
+        return read_fits(path, units, flux_only)
+    return read_text_curve(path, units)

@@ -12,6 +12,7 @@ from astropy.io import fits
 from astropy.table import Table
 from astropy.time import Time
 
+from .given_units import GivenUnits
 from .quality import default_mask
 from .table_curve import from_table
 from .time_system import MISSION_FORMATS, ZEROS, mission_of
@@ -29,7 +30,7 @@ _PIPELINE_KEYS = (
 )
 
 
-def read_fits(path: Path, time_format: str | None, flux_unit: Any, flux_only: bool) -> Any:
+def read_fits(path: Path, units: GivenUnits, flux_only: bool) -> Any:
     try:
         # Archives' headers break the FITS standard in many harmless ways.
         with warnings.catch_warnings(action="ignore"), fits.open(path) as file:
@@ -47,7 +48,7 @@ def read_fits(path: Path, time_format: str | None, flux_unit: Any, flux_only: bo
             raise
         reason = " ".join(str(error.__cause__ or error).split())
         raise ValueError(f"{path} is damaged, or lightkurve does not know it: {reason}") from error
-    return from_table(path, table, time_format, flux_unit)
+    return from_table(path, table, units)
 
 
 def _pipeline_rows(file: fits.HDUList) -> np.ndarray | None:

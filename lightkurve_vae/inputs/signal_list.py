@@ -10,6 +10,7 @@ from astropy.table import Table
 from lightkurve import LightCurveCollection
 
 from .ephemeris import as_ephemeris
+from .given_units import GivenUnits
 from .signal_columns import NAMES, SOURCE, Row, SignalColumns, first, star_ids
 from .signal_rows import SignalRows, read_rows
 from .star_folder import StarFolder
@@ -28,8 +29,10 @@ class Entry:
     Attributes
     ----------
     source : light curve, or tuple of paths
-    assumed_time_format : str or None
-        That of the row's epoch, which serves for times that carry no label.
+    time_format, flux_unit : str or None
+        As the row gives them.
+    assumed_time_format, assumed_flux_unit : str or None
+        For a file that states none: those of the whole run, or the format of the row's epoch.
     stellar : dict
         What the row says of its star, under the keys of a light curve's meta.
     error : str
@@ -46,6 +49,7 @@ class Entry:
     time_format: str | None = None
     assumed_time_format: str | None = None
     flux_unit: str | None = None
+    assumed_flux_unit: str | None = None
     stellar: Row = field(default_factory=dict)
     labels: Row = field(default_factory=dict)
     error: str = ""
@@ -54,6 +58,10 @@ class Entry:
     def star(self) -> Any:
         """Equal for the entries that share a light curve."""
         return self.source if isinstance(self.source, tuple) else id(self.source)
+
+    def assuming(self, units: GivenUnits) -> "Entry":
+        time_format = units.time_format or self.assumed_time_format
+        return replace(self, assumed_time_format=time_format, assumed_flux_unit=units.flux_unit)
 
     @property
     def paths(self) -> tuple[Path, ...]:

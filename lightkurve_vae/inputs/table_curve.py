@@ -14,7 +14,7 @@ from astropy.time import Time
 from ..numerics.arrays import Floats, median
 from .column_names import PLAIN_TIME, TimeLabel, find_columns, flux_unit_of, time_label, time_unit
 from .curve import GEOCENTRIC
-from .flux import parse_unit
+from .given_units import GivenUnits
 from .quality import FLAGGED_ROWS, flagged
 from .quantities import unmasked
 from .text import column_key
@@ -23,7 +23,7 @@ from .time_system import LEAST_FULL_JD, ZEROS, TimeSystem
 _SAME_INSTANT_DAYS = 1e-5
 
 
-def from_table(path: Path, table: Table, time_format: str | None, flux_unit: Any) -> lk.LightCurve:
+def from_table(path: Path, table: Table, units: GivenUnits) -> lk.LightCurve:
     """For the formats that state units apart from names: ECSV, IPAC and FITS."""
     titles, columns = [], []
     for name, column in table.columns.items():
@@ -40,8 +40,7 @@ def from_table(path: Path, table: Table, time_format: str | None, flux_unit: Any
         path,
         titles,
         lambda chosen: [unmasked(columns[i]) for i in chosen],
-        time_format,
-        flux_unit,
+        units,
         meta,
     )
 
@@ -50,8 +49,7 @@ def from_columns(
     path: Path,
     titles: Sequence[str],
     numbers: Callable[[list[int]], Sequence[Floats]],
-    time_format: str | None,
-    flux_unit: Any,
+    units: GivenUnits,
     meta: dict[str, Any],
 ) -> lk.LightCurve:
     """``numbers`` gives the values of the columns with these indices."""
@@ -68,8 +66,8 @@ def from_columns(
     values = {role: column[known] for role, column in values.items()}
 
     time_title = titles[roles["time"]]
-    time = _time(values.pop("time"), values.pop("plain time", None), time_title, time_format)
-    unit = parse_unit(flux_unit) if flux_unit else flux_unit_of(titles[roles["flux"]])
+    time = _time(values.pop("time"), values.pop("plain time", None), time_title, units)
+    unit = units.flux(flux_unit_of(titles[roles["flux"]]))
     values["flux"] = values["flux"] << (unit or u.one)
     meta = meta | {"LABEL": meta.get("LABEL") or meta.get("OBJECT") or path.stem}
     if time.scale == "utc" and re.match(r"(time_)?m?jd_utc", column_key(time_title.split("(")[0])):
@@ -84,10 +82,10 @@ def from_columns(
     return lk.LightCurve(time=time, data=values, meta=meta)
 
 
-def _time(values: Floats, plain: Floats | None, title: str, time_format: str | None) -> Time:
-    label = (
-        TimeLabel(time_format, 0.0, time_label(title).scale) if time_format else time_label(title)
-    )
+def _time(values: Floats, plain: Floats | None, title: str, units: GivenUnits) -> Time:
+    label = time_label(title)
+    if units.time_format:
+        label = TimeLabel(units.time_format, 0.0, label.scale)
     if median(values) > LEAST_FULL_JD:
         label = TimeLabel("jd", 0.0, label.scale)
         # Beside a full BJD, a column called "time" may be the same in the mission's own count.
@@ -101,4 +99,4 @@ def _time(values: Floats, plain: Floats | None, title: str, time_format: str | N
         values = values * unit.to(u.day)
     if label.offset:
         return Time(label.offset, values, format="jd", scale=label.scale)
-    return Time(values, format=label.format or "jd", scale=label.scale)
+    return Time(values, format=label.format or units.assumed_time_format or "jd", scale=label.scale)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, takewhile
 from pathlib import Path
-from typing import Any
 
 import lightkurve as lk
 import numpy as np
@@ -13,6 +12,7 @@ import numpy as np
 from ..numerics.arrays import Floats
 from .column_names import find_columns
 from .curve import COMMENT_ROWS
+from .given_units import GivenUnits
 from .table_curve import from_columns, from_table
 from .text import Line, Sheet, read_sheet, read_typed_table
 
@@ -21,10 +21,10 @@ _LONGEST_QUOTE = 100
 _LEAST_RELATIVE_FLUX = 0.5
 
 
-def read_text_curve(path: Path, time_format: str | None, flux_unit: Any) -> lk.LightCurve:
+def read_text_curve(path: Path, units: GivenUnits) -> lk.LightCurve:
     sheet = read_sheet(path)
     if (table := read_typed_table(path, sheet)) is not None:
-        return from_table(path, table, time_format, flux_unit)
+        return from_table(path, table, units)
     first = next((x for x in sheet.lines() if not x.is_comment and _is_data(sheet, x)), None)
     if first is None:
         last = [line.cells for line in sheet.lines()][-1]
@@ -42,11 +42,10 @@ def read_text_curve(path: Path, time_format: str | None, flux_unit: Any) -> lk.L
         path,
         titles,
         lambda columns: list(_numbers(path, sheet, first, columns, header).T),
-        time_format,
-        flux_unit,
+        units,
         {COMMENT_ROWS: commented} if commented else {},
     )
-    if not header and not flux_unit:
+    if not header and not units.flux(None):
         level = np.median(lc.flux.value)
         if _MAGNITUDES[0] < level < _MAGNITUDES[1] or level < _LEAST_RELATIVE_FLUX:
             raise ValueError(

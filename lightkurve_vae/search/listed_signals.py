@@ -11,6 +11,7 @@ from lightkurve import LightCurveCollection
 
 from ..inputs.curve import Curve, read_curve
 from ..inputs.files import read_light_curve
+from ..inputs.given_units import GivenUnits
 from ..inputs.signal import Signal
 from ..inputs.signal_list import Entry
 from ..numerics.arrays import wrap
@@ -20,7 +21,6 @@ T = TypeVar("T")
 # A search finds a binary again at such ratios as 2, 3/2 and 4/3 of its period.
 _DENOMINATORS = (1, 2, 3)
 _NEARLY_ALL = 0.9
-_MISSIONS = {"bkjd": "Kepler", "btjd": "TESS"}
 _SIZE_KEYS = ("RADIUS", "LOGG", "RADIUS_ERR", "LOGG_ERR")
 
 
@@ -74,20 +74,21 @@ def read_star(entries: list[Entry]) -> Curve:
         if len(stated) > 1:
             raise ValueError(f"The rows of this file disagree on {name}: {sorted(stated)}.")
         options[name] = stated.pop() if stated else None
+    assumed = next(filter(None, (entry.assumed_time_format for entry in entries)), None)
+    units = GivenUnits(
+        **options, assumed_time_format=assumed, assumed_flux_unit=entries[0].assumed_flux_unit
+    )
     if not (paths := entries[0].paths):
-        return read_curve(entries[0].source, flux_unit=options["flux_unit"])
+        return read_curve(entries[0].source, flux_unit=units.flux(None))
     curves, faults = [], []
     for path in paths:
         try:
-            curves.append(read_light_curve(path, **options))
+            curves.append(read_light_curve(path, units))
         except (ValueError, OSError) as error:
             faults.append(str(error))
     if not curves:
         raise ValueError(" ".join(faults))
-    if assumed := next(filter(None, (entry.assumed_time_format for entry in entries)), None):
-        for lc in curves:
-            lc.meta["MISSION"] = lc.meta.get("MISSION") or _MISSIONS[assumed]
-    curve = read_curve(LightCurveCollection(curves), flux_unit=options["flux_unit"])
+    curve = read_curve(LightCurveCollection(curves), flux_unit=units.flux_unit)
     unread = {"unread": f"Some of the star's files are not used. {' '.join(faults)}"}
     return replace(curve, warnings=curve.warnings | unread) if faults else curve
 

@@ -28,7 +28,7 @@ from astropy.timeseries import BoxLeastSquares
 import lightkurve_vae as lkv
 
 TEMPLATE = "files/tess2018206045859-s0001-0000000441420236-0120-s_lc.fits"
-STARS, FILES_FOR_WORKERS, FILES_FOR_MEMORY = 60, 600, 5000
+STARS, FILES_FOR_WORKERS, FILES_FOR_MEMORY = 60, 2000, 5000
 PEER_HOURS = np.array([1, 1.5, 2, 3, 4, 6])
 PEER_SAMPLE = 10 / 1440
 PEER_LEAST_SNR = 7
