@@ -5,7 +5,6 @@ from contextlib import contextmanager
 
 import numpy as np
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
-from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox
@@ -19,9 +18,10 @@ _ANCHOR_SHARES = {"start": 0.0, "middle": 0.5, "end": 1.0}
 
 
 class BackendCanvas:
-    """For a page that is ``height`` pixels high."""
+    """For a page that is ``height`` pixels high. Words are outlines, unless they are ``typed``."""
 
-    def __init__(self, renderer: RendererBase, height: float) -> None:
+    def __init__(self, renderer: RendererBase, height: float, typed: bool) -> None:
+        self.typed = typed
         self.renderer, self.clip = renderer, Bbox.from_bounds(0, 0, 1e5, 1e5)
         self.scale = float(np.squeeze(renderer.points_to_pixels(1 / PIXELS_PER_POINT)))
         self.to_device = Affine2D().translate(0, -height).scale(self.scale, -self.scale)
@@ -36,16 +36,21 @@ class BackendCanvas:
             self.renderer.draw_path(style, path, self.to_device, to_rgba(color))
 
     def symbols(self, x: Floats, y: Floats, symbol: Symbol) -> None:
-        if symbol.is_dot:
-            self._dots(x, y, symbol)
-            return
-        shape = Path(np.vstack([symbol.corners, symbol.corners[:1]]), closed=True)
+        """All in one path, which a PDF takes far faster than one marker after another."""
         pen = Pen(symbol.edge or symbol.color, bool(symbol.edge), symbol.opacity)
+        corners, fill = symbol.corners * (1, -1), to_rgba(symbol.color, symbol.opacity)
+        if symbol.is_dot:
+            # A very short stroke with round ends.
+            corners, pen = np.array([[0, 0], [0.01, 0]]), pen._replace(width=symbol.diameter)
+        else:
+            corners = np.vstack([corners, corners[:1]])
+        codes = np.tile([Path.MOVETO] + [Path.LINETO] * (len(corners) - 1), len(x))
+        path = Path((np.column_stack([x, y])[:, None] + corners).reshape(-1, 2), codes)
+        path.should_simplify = False
         with self._holding(pen) as style:
             style.set_snap(False)
-            places, fill = Path(np.column_stack([x, y])), to_rgba(symbol.color, symbol.opacity)
-            size = Affine2D().scale(self.scale)
-            self.renderer.draw_markers(style, shape, size, places, self.to_device, fill)
+            style.set_capstyle("round")
+            self.renderer.draw_path(style, path, self.to_device, None if symbol.is_dot else fill)
 
     def picture(self, picture: Image.Image, box: Box, crisp: bool) -> None:
         place, finer = self._on_device(box), self.renderer.get_image_magnification()
@@ -62,12 +67,11 @@ class BackendCanvas:
         place = Affine2D().translate(-back, 0).scale(text.size * self.scale).rotate_deg(angle)
         place.translate(x, y)
         with self._holding(Pen(text.color, 0)) as style:
-            if isinstance(self.renderer, RendererAgg):
+            if not self.typed:
                 style.set_snap(False)
                 outline = lettering.outline(text.words, text.bold)
                 self.renderer.draw_path(style, outline, place, to_rgba(text.color))
             else:
-                # In a PDF the words stay words, to be searched and copied.
                 font = lettering.font(text.bold, text.size / PIXELS_PER_POINT)
                 x, y = place.transform([0, 0])
                 self.renderer.draw_text(style, x, y, text.words, font, angle)
@@ -77,16 +81,6 @@ class BackendCanvas:
         whole, self.clip = self.clip, self._on_device(box)
         yield
         self.clip = whole
-
-    def _dots(self, x: Floats, y: Floats, symbol: Symbol) -> None:
-        """As one path of very short strokes with round ends, which a PDF takes far faster."""
-        ends = np.column_stack([x, y, x + 0.01, y]).reshape(-1, 2)
-        path = Path(ends, np.tile([Path.MOVETO, Path.LINETO], len(x)))
-        path.should_simplify = False
-        with self._holding(Pen(symbol.color, symbol.diameter, symbol.opacity)) as style:
-            style.set_snap(False)
-            style.set_capstyle("round")
-            self.renderer.draw_path(style, path, self.to_device)
 
     def _on_device(self, box: Box) -> Bbox:
         return Bbox(self.to_device.transform([[box.left, box.bottom], [box.right, box.top]]))

@@ -98,7 +98,8 @@ class Sheet:
     def save(self, path: Path) -> None:
         """As PNG or PDF, by the suffix. With no axes to build, this is several times as fast."""
         figure, file_format = self._sized(Figure()), path.suffix[1:].lower()
-        figure.add_artist(_Painting(self))
+        # In a PDF the words stay words, to be searched and copied. Outlines are quicker.
+        figure.add_artist(_Painting(self, typed=file_format == "pdf"))
         options = _PNG_OPTIONS if file_format == "png" else {}
         # The user's own settings could crop the page, or hide its black ink on black.
         whole: dict[str, Any] = {
@@ -124,12 +125,12 @@ class Sheet:
 
 
 class _Painting(Artist):
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: Sheet, typed: bool) -> None:
         super().__init__()
-        self.sheet = sheet
+        self.sheet, self.typed = sheet, typed
 
     def draw(self, renderer: RendererBase) -> None:
-        canvas = BackendCanvas(renderer, self.sheet.height)
+        canvas = BackendCanvas(renderer, self.sheet.height, self.typed)
         for text in self.sheet.texts:
             canvas.text(text)
         for chart, room in self.sheet.charts:

@@ -10,6 +10,8 @@ from .words import NEIGHBOURS_TITLE, Words, neighbour_rows
 if TYPE_CHECKING:
     from .report import Report
 
+# In characters. A group of numbers with a name this long gives its names more room.
+_LONG_NAME = 17
 _OUTCOME_COLORS = {"pass": PASS_TEXT, "fail": FAIL_TEXT, "not tested": DATA}
 
 
@@ -53,8 +55,9 @@ def _numbers(sheet: Sheet, words: Words) -> None:
     for title, rows in words.numbers.items():
         column = min(columns, key=lambda each: each.bottom)
         column.heading(title)
+        share = 0.33 if max(map(len, rows)) < _LONG_NAME else 0.56
         for name, value in rows.items():
-            column.line(Cell(name, 0.37, DATA), Cell(value, 0.63))
+            column.line(Cell(name, share, DATA), Cell(value, 1 - share))
 
 
 def _neighbours(sheet: Sheet, rows: list[tuple[str, ...]]) -> None:

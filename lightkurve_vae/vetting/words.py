@@ -97,13 +97,14 @@ def _tally(checks: list[Check]) -> str:
 def _check_lines(checks: list[Check]) -> list[CheckLine]:
     """Failures first. Checks that went untested for one reason share a line."""
     groups: dict[tuple[str, str, bool], list[str]] = {}
-    for check in sorted(checks, key=lambda c: (_OUTCOME_ORDER.index(c.outcome), not c.noteworthy)):
+    for check in checks:
         noteworthy = check.noteworthy and not check.failed
         groups.setdefault((check.outcome, check.message, noteworthy), []).append(check.name)
-    return [
+    lines = [
         CheckLine(outcome, ", ".join(names), message, noteworthy)
         for (outcome, message, noteworthy), names in groups.items()
     ]
+    return sorted(lines, key=lambda line: (_OUTCOME_ORDER.index(line.outcome), not line.noteworthy))
 
 
 def _numbers(report: "Report") -> dict[str, Rows]:
@@ -149,7 +150,7 @@ def _signal_rows(report: "Report") -> Rows:
             f"{chance:.2g}" if chance > _RAREST else f"below {_RAREST:g}"
         )
     if report.transits is not None:
-        rows["Transits"] = f"{len(report.transits)} with data, {report.transits.used.sum()} timed"
+        rows["Transits timed"] = str(report.transits.used.sum())
     return rows | {
         "p_transit, p_planet": f"{report.p_transit:.3f}, {report.p_planet:.3f}",
         "Priors": f"{report.prior[0]:g}, {report.prior[1]:g}",
