@@ -76,8 +76,19 @@ def baseline(points: Points, cell: float, stiffness: float) -> Floats:
 
 @compiled
 def _fill(
-    position, value, weight, segments, mean, total, number, edges, rough, offset, slope, count
-):
+    position: Floats,
+    value: Floats,
+    weight: Floats,
+    segments: Ints,
+    mean: Floats,
+    total: Floats,
+    number: Ints,
+    edges: Ints,
+    rough: Floats,
+    offset: Floats,
+    slope: Floats,
+    count: Floats,
+) -> None:
     for segment in range(len(segments) - 1):
         start, stop = edges[segment], edges[segment + 1]
         origin = int(position[segments[segment]] + 0.5) - start
@@ -113,7 +124,16 @@ def _fill(
 
 
 @compiled
-def _solve(value, weight, edges, rigidity, evidence, information, residual, misfit):
+def _solve(
+    value: Floats,
+    weight: Floats,
+    edges: Ints,
+    rigidity: float,
+    evidence: Floats,
+    information: Floats,
+    residual: Floats,
+    misfit: Floats,
+) -> None:
     # The outputs first hold the factors L D L' and the forward solution.
     near, far, inverse, forward = evidence, information, residual, misfit
     for segment in range(len(edges) - 1):

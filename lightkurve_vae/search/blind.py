@@ -14,6 +14,7 @@ from .limits import Limits
 from .points import binned, weighted
 from .polish import polished
 from .pulsations import without_pulsations
+from .significance import false_alarm_probability
 
 _PATIENCE_SECONDS = 2
 
@@ -51,7 +52,7 @@ def strongest(
     tried = scan(points, limits, durations)
     for found in ranked(tried, points, limits):
         if signal := polished(found, curve, points, limits):
-            return _described(signal, found.false_alarm_probability), tried
+            return _described(signal, false_alarm_probability(found.strength)), tried
     return None, tried
 
 

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..numerics.arrays import Floats
-from .events import CELLS_PER_DURATION, STIFFNESSES, Events, events_of
+from .events import CELLS_PER_DURATION, Events, events_of
 from .folding import fold_events
 from .limits import Limits, period_of_solar_transit
 from .points import Points
 from .scoring import scored
 from .significance import merit, strength
+from .stiffness import STIFFNESSES
 
 # So many peaks of each duration's periodogram are scored event by event.
 _PEAKS = 6

@@ -14,7 +14,6 @@ from .duration import LONGEST_SHARE, Shape, best_shape
 from .harmonics import across_gaps, fundamental
 from .limits import Limits
 from .points import Points
-from .significance import false_alarm_probability
 
 # So many of the best peaks get a look, if this share of their S/N against white noise would win.
 _LOOKS, _PROMISE = 8, 0.6
@@ -31,12 +30,14 @@ _DEPTH_SCATTER = 0.55
 
 
 class Confirmed(NamedTuple):
-    """A peak at its shortest period, and its duration from first to last contact, in days."""
+    """A peak at its shortest period, and its duration from first to last contact, in days.
+
+    ``strength`` sets its false-alarm probability.
+    """
 
     peak: Candidate
     duration: float
-    false_alarm_probability: float
-    stack_snr: float = 0.0
+    strength: float
 
 
 def ranked(tried: Scan, points: Points, limits: Limits) -> Iterator[Confirmed]:
@@ -73,15 +74,13 @@ def _confirmed(peak: Candidate, tried: Scan, points: Points, limits: Limits) -> 
     epoch = points.time[0] + peak.epoch
     shape = best_shape(points.time, points.dimming, period, epoch, (low, high), points.cadence)
     if not shape.snr:
-        return Confirmed(peak, low, false_alarm_probability(peak.strength))
+        return Confirmed(peak, low, peak.strength)
     snr = min(peak.snr, max(_MOST_ABOVE_STACK * shape.snr, _FAINT_SNR))
     peak = judged = peak.at_snr(max(snr, _TRUSTED_SHARE * _repeated_snr(shape)))
     # A single dip's stack makes it more certain, but must not lift it over a pair that holds it.
     if np.isinf(peak.period) and shape.duration > SINGLE_CADENCES * points.cadence:
         judged = peak.at_snr(max(snr, _TRUSTED_SHARE * shape.snr))
-    return Confirmed(
-        peak, shape.duration, false_alarm_probability(judged.strength), judged.strength
-    )
+    return Confirmed(peak, shape.duration, judged.strength)
 
 
 def _repeated_snr(shape: Shape) -> float:

@@ -57,7 +57,17 @@ def stacked(
 
 
 @compiled
-def _fit_flanks(time, dimming, centre, start, stop, duration, flat, baselines, variance):
+def _fit_flanks(
+    time: Floats,
+    dimming: Floats,
+    centre: Floats,
+    start: Ints,
+    stop: Ints,
+    duration: float,
+    flat: bool,
+    baselines: Floats,
+    variance: Floats,
+) -> None:
     """A parabola for each transit, and the variance about it: 0 where there are too few points."""
     for event in range(len(centre)):
         # Sums of x to the power in the name, and of y times that.
@@ -88,7 +98,19 @@ def _fit_flanks(time, dimming, centre, start, stop, duration, flat, baselines, v
 
 
 @compiled
-def _add_up(time, dimming, centre, start, stop, duration, reach, baselines, weight, sums, cores):
+def _add_up(
+    time: Floats,
+    dimming: Floats,
+    centre: Floats,
+    start: Ints,
+    stop: Ints,
+    duration: float,
+    reach: float,
+    baselines: Floats,
+    weight: Floats,
+    sums: Floats,
+    cores: Floats,
+) -> None:
     for event in range(len(centre)):
         level, slope, bend = baselines[event, 0], baselines[event, 1], baselines[event, 2]
         for i in range(start[event], stop[event]):
