@@ -12,7 +12,12 @@ import numpy as np
 from ..numerics.arrays import Bools, Floats, Ints, scatter, subsample
 from .grid import TimeGrid
 
+# A cubic.
 _TERMS = 4
+# A star defies a quadratic if, over two flanks, it strays from one by so many times its noise.
+_ASTRAY = 5
+# With data on one side only, a quadratic needs this share of that side's cells.
+_LEAST_FLANK = 0.7
 
 
 class Bridged(NamedTuple):
@@ -63,7 +68,7 @@ def defies_extrapolation(grid: TimeGrid, flux: Floats) -> bool:
         scatter(subsample(np.diff(flux[::lag], 3)[real[::lag][1:-2]]))
         for lag in (1, 2 * grid.flank)
     )
-    return far > 5 * near
+    return far > _ASTRAY * near
 
 
 def _fill(flux: Floats, grid: TimeGrid, start: Ints, stop: Ints, flank: int, terms: int) -> None:
@@ -87,7 +92,7 @@ def _fill(flux: Floats, grid: TimeGrid, start: Ints, stop: Ints, flank: int, ter
     order = np.arange(terms)
     normal = np.stack(moments, axis=1)[:, order[:, None] + order]
     # Terms that too few cells would have to carry are switched off.
-    needed = np.array([1, 3, 4, 4] if terms == _TERMS else [1, 3, max(4, 0.7 * flank)])
+    needed = np.array([1, 3, 4, 4] if terms == _TERMS else [1, 3, max(4, _LEAST_FLANK * flank)])
     unsupported = np.count_nonzero(weight, axis=1)[:, None] < needed
     normal[:, order, order] += np.where(unsupported, 1e12, 1e-14)
     coefficients = np.linalg.solve(normal, np.stack(targets, axis=1)[..., None])[..., 0]

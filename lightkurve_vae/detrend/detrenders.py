@@ -10,6 +10,7 @@ import numpy as np
 from astropy.time import Time
 from lightkurve import LightCurve
 from scipy.linalg import solveh_banded
+from scipy.ndimage import median_filter
 from scipy.signal import savgol_filter
 
 from ..inputs.signal import GUARD, Signal
@@ -40,6 +41,11 @@ _MOST_HIDDEN, _MOST_HIDDEN_BY_TWO = 0.95, 0.7
 _MOST_AT_EDGES = 0.45
 # Thompson et al. (2015) give the penalized smoother no weight within so many durations.
 _PENALIZED_GUARD = 0.75
+# In durations: the smoother's length scale, at which it follows what `flatten` does.
+_PENALIZED_SCALE = 0.4
+_BISQUARE_SIGMA = 6
+# The windows of Mena et al. (2021) in points, and their clipping above and below in sigma.
+_MENA_FILTER, _MENA_MEDIAN, _MENA_HIGH, _MENA_LOW = 151, 25, 5, -40
 _savitzky_golay = partial(savgol_filter, polyorder=2, mode="nearest")
 
 
@@ -147,7 +153,7 @@ def penalized(signal: Signal, secondary: float | None = None) -> Detrended:
     segments = split(signal, gap_in_cadences=10)
     grid = lay_out(signal, segments, _hidden(signal, _PENALIZED_GUARD, secondary))
     stretch, depth_noise = choose_stretch(grid)
-    stiffness = (0.4 * stretch * grid.flank) ** 4
+    stiffness = (_PENALIZED_SCALE * stretch * grid.flank) ** 4
     bend = stiffness * (grid.segment[2:] == grid.segment[:-2])
     # A trace of tension keeps the equations solvable for a segment with one cell or none.
     pull = 1e-7 * stiffness * (grid.segment[1:] == grid.segment[:-1])
@@ -161,7 +167,7 @@ def penalized(signal: Signal, secondary: float | None = None) -> Detrended:
     for _ in range(3):
         trend = solveh_banded(bands + np.outer([1, 0, 0], weight), weight * flux, lower=True)
         residual = flux - trend
-        limit = 6 * max(scatter(subsample(residual[known])), LEAST_NOISE)
+        limit = _BISQUARE_SIGMA * max(scatter(subsample(residual[known])), LEAST_NOISE)
         weight = base * np.clip(1 - (residual / limit) ** 2, 0.03, 1) ** 2
     trend_at_points = grid.at_points(1 + trend, segments)
     return Detrended(_divide(signal.curve.flux, trend_at_points), depth_noise, bridged=True)
@@ -171,12 +177,15 @@ def mena2021(signal: Signal, secondary: float | None = None) -> Detrended:
     """The auto-encoder paper's recipe. Its windows count points, so it eats long transits."""
     flux = unchanged(signal).flux
     known = np.isfinite(flux)
-    if known.sum() < 151:
-        raise ValueError(f"detrend='mena2021' needs 151 points; there are {known.sum()}.")
-    residual = flux[known] - savgol_filter(flux[known], 151, 2)
-    residual -= bottleneck.move_median(np.pad(residual, 12, mode="reflect"), 25)[24:]
+    if known.sum() < _MENA_FILTER:
+        raise ValueError(
+            f"detrend='mena2021' needs {_MENA_FILTER} points; there are {known.sum()}."
+        )
+    residual = flux[known] - savgol_filter(flux[known], _MENA_FILTER, 2)
+    residual -= median_filter(residual, _MENA_MEDIAN, mode="mirror")
     sigma = residual.std()
-    flux[known] = np.where((residual > 5 * sigma) | (residual < -40 * sigma), np.nan, 1 + residual)
+    clipped = (residual > _MENA_HIGH * sigma) | (residual < _MENA_LOW * sigma)
+    flux[known] = np.where(clipped, np.nan, 1 + residual)
     return Detrended(flux)
 
 

@@ -8,11 +8,16 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import ndtri
 
-from ..inputs.signal import Signal
+from ..inputs.signal import GUARD, Signal
 from ..numerics.arrays import Bools, Floats, Ints, on_grid, scatter, subsample
 from .segments import Segments
 
+# Finer cells than this follow a trend no better, and cost more.
 CELLS_PER_DURATION = 4
+# A cell so many sigma from its neighbours is a flare.
+_SPIKE_SIGMA = 7
+# Fewer cells or trial holes than this say too little about their own scatter.
+_LEAST_SAMPLE = 30
 # Trend windows are 3 durations times one of these.
 STRETCHES = (1, 2, 4)
 # A bridge is judged by this quantile of its errors, since spots spoil it only some of the time.
@@ -118,12 +123,12 @@ def lay_out(signal: Signal, segments: Segments, hidden: Bools) -> TimeGrid:
 def without_spikes(grid: TimeGrid) -> TimeGrid:
     """Empty the cells that stand far from their neighbours, so that flares do not lift a trend."""
     known = np.flatnonzero(grid.count)
-    if len(known) < 30:
+    if len(known) < _LEAST_SAMPLE:
         return grid
     flux, centre = grid.flux[known], grid.centre[known]
     share = (centre[1:-1] - centre[:-2]) / (centre[2:] - centre[:-2])
     bend = scatter(subsample(flux[1:-1] - flux[:-2] - share * (flux[2:] - flux[:-2])))
-    limit = 7 * max(bend, 1e-7)
+    limit = _SPIKE_SIGMA * max(bend, 1e-7)
     suspect = 3 + np.flatnonzero(np.abs(2 * flux[3:-3] - flux[:-6] - flux[6:]) > limit)
     offset = flux[suspect] - np.sort(flux[suspect[:, None] + np.arange(-3, 4)])[:, 3]
     # Beside a hole the neighbours are further off in time, and rightly differ more.
@@ -155,7 +160,7 @@ def choose_stretch(grid: TimeGrid) -> tuple[int, float]:
     flux[[0, -1]] = np.nan
     bends = subsample(np.diff(flux, 2))
     white = scatter(bends[np.isfinite(bends)]) / np.sqrt(6)
-    hole, inner = round(1.3 * grid.per_duration) + 1, max(1, round(grid.per_duration))
+    hole, inner = round(2 * GUARD * grid.per_duration) + 1, max(1, round(grid.per_duration))
     trials = []
     for stretch in STRETCHES:
         weights = _bridge_error(hole, stretch * grid.flank, inner)
@@ -163,7 +168,7 @@ def choose_stretch(grid: TimeGrid) -> tuple[int, float]:
         errors = subsample(sliding_window_view(flux, len(weights)), 2000) @ weights
         errors = np.sort(np.abs(errors[np.isfinite(errors)]))
         variance = np.inf
-        if len(errors) >= 30:
+        if len(errors) >= _LEAST_SAMPLE:
             variance = (errors[int(_QUANTILE * len(errors))] / _QUANTILE_IN_SIGMA) ** 2
             # What exceeds the white noise may add up over the transits instead of averaging out.
             variance += 2 * max(variance - gain * white**2, 0) + 1e-16 * stretch

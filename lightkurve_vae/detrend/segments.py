@@ -9,9 +9,18 @@ import numpy as np
 from ..inputs.signal import Signal
 from ..numerics.arrays import LEAST_NOISE, Floats, Ints, median, scatter, subsample
 
+# In days. Across a longer gap the flux level may have changed unseen.
 LONG_GAP = 0.3
-_CADENCE_RATIO = 1.4
-_BLOCK = 16
+# In cadences: a long gap is at least and at most so many, and any gap at least so many.
+_LONG_GAP_CADENCES, _SHORT_GAP_CADENCES = (5, 2000), 2.5
+# The missions' cadences differ by at least this factor, which holds over blocks of so many points.
+_CADENCE_RATIO, _BLOCK = 1.4, 16
+# Barycentric times stretch a step by less than this share.
+_STEP_DRIFT = 0.02
+# A jump exceeds so many sigma, plus the slope beside it carried over at most so many cadences.
+_JUMP_SIGMA, _LONGEST_SLOPE = 8, 20
+# Quarters were joined unnormalised if their levels differ by so many sigma, and by this much.
+_LEVEL_SIGMA, _LEAST_LEVEL_STEP = 5, 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +51,10 @@ def split(signal: Signal, gap_in_cadences: float | None = None) -> Segments:
     if gap_in_cadences:
         breaks = step > gap_in_cadences * cadence
     else:
-        breaks = step > np.clip(LONG_GAP, 5 * cadence, 2000 * cadence)
+        breaks = step > np.clip(LONG_GAP, *(count * cadence for count in _LONG_GAP_CADENCES))
     if isinstance(cadence, np.ndarray):
         breaks[1:] |= np.abs(np.diff(np.log(cadence))) > np.log(_CADENCE_RATIO)
-    gaps = np.flatnonzero((step > 2.5 * cadence) & ~breaks)
+    gaps = np.flatnonzero((step > _SHORT_GAP_CADENCES * cadence) & ~breaks)
     breaks[_jumps(signal, flux, gaps)] = True
     edges = np.concatenate([[0], np.flatnonzero(breaks) + 1, [len(time)]])
     middle = np.minimum((edges[:-1] + edges[1:] - 1) // 2, len(step) - 1)
@@ -53,10 +62,10 @@ def split(signal: Signal, gap_in_cadences: float | None = None) -> Segments:
     steps = segments.steps
     steps /= segments.per_point(segments.cadence)
     # Nearly whole steps are made whole, which absorbs the drift of barycentric times.
-    long = np.flatnonzero(np.abs(steps - 1) >= 0.02)
+    long = np.flatnonzero(np.abs(steps - 1) >= _STEP_DRIFT)
     exact, whole = steps[long], np.rint(steps[long])
     steps[:] = 1
-    steps[long] = np.where(np.abs(exact - whole) < 0.02 * whole.clip(max=10), whole, exact)
+    steps[long] = np.where(np.abs(exact - whole) < _STEP_DRIFT * whole.clip(max=10), whole, exact)
     steps[segments.first] = 0
     return segments
 
@@ -84,9 +93,9 @@ def _jumps(signal: Signal, flux: Floats, gaps: Ints) -> Ints:
     time = signal.curve.time
     cadences = (time[gaps + 1] - time[gaps]) / (time[gaps] - time[gaps - 1])
     slope = np.maximum(np.ptp(before, axis=1), np.ptp(after, axis=1)) / 2
-    noise = scatter(subsample(np.diff(flux)) / np.maximum(subsample(flux[1:]), 1e-12)) / np.sqrt(2)
-    expected = 8 * max(noise, LEAST_NOISE) * np.abs(before[:, 1]) + slope * np.minimum(
-        cadences + 3, 20
+    noise = scatter(1 - subsample(flux[:-1]) / np.maximum(subsample(flux[1:]), 1e-12)) / np.sqrt(2)
+    expected = _JUMP_SIGMA * max(noise, LEAST_NOISE) * np.abs(before[:, 1]) + slope * np.minimum(
+        cadences + 3, _LONGEST_SLOPE
     )
     return gaps[np.abs(after[:, 1] - before[:, 1]) > expected]
 
@@ -94,7 +103,9 @@ def _jumps(signal: Signal, flux: Floats, gaps: Ints) -> Ints:
 def levels(signal: Signal) -> Floats | float:
     """The flux level under each point if quarters were joined unnormalised, else 1."""
     time, flux = signal.curve.time, signal.curve.flux
-    edges = np.flatnonzero(np.diff(time) > max(LONG_GAP, 5 * signal.cadence)) + 1
+    edges = (
+        np.flatnonzero(np.diff(time) > max(LONG_GAP, _LONG_GAP_CADENCES[0] * signal.cadence)) + 1
+    )
     if not len(edges) or signal.curve.span < 1.01 * signal.period:
         return 1.0
     stretches = np.split(flux, edges)
@@ -104,7 +115,7 @@ def levels(signal: Signal) -> Floats | float:
     if len(trusted) < 2:
         return 1.0
     spread = max(scatter(subsample(stretches[i])) / abs(own[i] or 1) for i in trusted)
-    if np.ptp(own[trusted]) < max(5 * spread, 1e-3):
+    if np.ptp(own[trusted]) < max(_LEVEL_SIGMA * spread, _LEAST_LEVEL_STEP):
         return 1.0
     # A stretch too short to show its own baseline takes the most similar one.
     known = np.sort(own[trusted])

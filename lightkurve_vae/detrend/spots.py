@@ -29,6 +29,6 @@ def is_spotted(signal: Signal) -> bool:
     if change < _STEEP * noise:
         return False
     # Each point near mid-transit against those a duration before and after it, to cancel slopes.
-    middle = subsample(lag + np.flatnonzero(np.abs(signal.phase[lag:-lag]) < signal.duration / 4))
+    middle = subsample(lag + np.flatnonzero(signal.distance[lag:-lag] < signal.duration / 4))
     depths = (flux[middle - lag] + flux[middle + lag]) / 2 - flux[middle]
     return not len(middle) or median(depths) < _DEEP * change

@@ -15,6 +15,8 @@ from .warnings import Warnings
 _TIE_BREAK = 1e-9
 # How far from mid-transit, in durations, a point may still be dimmed if the ephemeris is rough.
 GUARD = 0.65
+# In periods. However long the transit, a fifth of the orbit is left for a baseline.
+_WIDEST_REACH = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +56,11 @@ class Signal:
         if self.alignment is not None:
             time = time - self.timing_offset(self.cycle(time))
         return wrap(time - (self.epoch - _TIE_BREAK), self.period)
+
+    @cached_property
+    def distance(self) -> Floats:
+        """The size of `phase`."""
+        return np.abs(self.phase)
 
     @cached_property
     def phase_order(self) -> Ints:
@@ -117,5 +124,6 @@ class Signal:
 
     def near_transit(self, durations: float = GUARD, centre: float = 0.0) -> Bools:
         """The points whose cadence reaches within so many durations of the phase ``centre``."""
-        phase = wrap(self.phase - centre, self.period) if centre else self.phase
-        return np.abs(phase) < min(durations * self.duration + self.cadence / 2, 0.4 * self.period)
+        distance = np.abs(wrap(self.phase - centre, self.period)) if centre else self.distance
+        reach = durations * self.duration + self.cadence / 2
+        return distance < min(reach, _WIDEST_REACH * self.period)

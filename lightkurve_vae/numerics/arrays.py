@@ -35,7 +35,7 @@ def subsample(values: NDArray[Any], most: int = 8192) -> NDArray[Any]:
 
 def white_noise(flux: Floats) -> float:
     """The scatter from one point to the next, blind to slow variation."""
-    return max(scatter(subsample(np.diff(flux))) / np.sqrt(2), LEAST_NOISE)
+    return max(scatter(subsample(flux[1:]) - subsample(flux[:-1])) / np.sqrt(2), LEAST_NOISE)
 
 
 def wrap(offset: Any, period: float) -> Any:

@@ -19,6 +19,8 @@ _MISSING_SIGMA, _MISSING_SHARE, _SECONDARY_SHARE = 5.0, 0.25, 0.05
 _DIP_SIGMA = 3.0
 # Dips at other phases are the same transit if their depths agree to this share, or within noise.
 _SAME_SHARE, _SAME_SIGMA = 0.05, 3.0
+# However noisy they are, depths that differ by this share are no evidence of one transit.
+_NEVER_SAME_SHARE = 0.5
 # Only phases with this share of the depth in the first fold are worth folding again.
 _WORTH_TRYING = 0.25
 
@@ -140,8 +142,7 @@ def _snr_if_alike(signal: Signal, detrend: str | None, divisor: int) -> float:
         return 0.0
     depth, error = _mean(events, turns[0])
     for other, other_error in (_mean(events, turn) for turn in turns[1:] if turn.any()):
-        if abs(other - depth) > max(
-            _SAME_SHARE * depth, _SAME_SIGMA * np.hypot(error, other_error)
-        ):
+        noise = _SAME_SIGMA * np.hypot(error, other_error)
+        if abs(other - depth) > np.clip(noise, _SAME_SHARE * depth, _NEVER_SAME_SHARE * depth):
             return 0.0
     return shorter.dips.snr

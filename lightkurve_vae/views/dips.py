@@ -79,10 +79,10 @@ class Dips:
     second_present: bool
 
 
-def measure(signal: Signal, detrended: Detrended, order: Ints) -> Dips:
-    """``order`` sorts the finite points of the detrended flux by phase."""
+def measure(signal: Signal, detrended: Detrended, order: Ints, phase: Floats) -> Dips:
+    """``order`` sorts the finite points of the detrended flux by ``phase``."""
     flux, depth_noise = detrended.flux, detrended.depth_noise
-    phase, time = signal.phase[order], signal.curve.time
+    time = signal.curve.time
     reach = max(signal.duration, 1.01 * signal.cadence) / 2
     start, stop = np.searchsorted(phase, [-reach, reach])
     if start == stop:

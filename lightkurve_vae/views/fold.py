@@ -13,7 +13,12 @@ from .binning import binned_median, fill_empty
 from .dips import FLARE_SIGMA, Dips, measure
 from .sinusoid import Wave, measure_wave
 
+# The auto-encoder paper's.
 GLOBAL_BINS = 300
+# A fold of exactly as many bins as a view must not be refused for its rounded phases.
+_ROUNDING = 1.02
+# A fold may lack this much of its period, as empty bins at its ends, and still count as whole.
+_LEAST_COVERAGE = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,13 +116,13 @@ class Fold:
         """Refuse a binned fold coarser than ``resolution`` days, or one of part of a period."""
         curve, period = self.signal.curve, self.signal.period
         cure = "Pass the light curve itself."
-        if curve.bin_width > 1.02 * resolution:
+        if curve.bin_width > _ROUNDING * resolution:
             raise ValueError(
                 f"This binned fold is too coarse for {method}: its bins are "
                 f"{curve.bin_width * 1440:.3g} min wide, and at most {resolution * 1440:.3g} min "
                 f"will do. {cure}"
             )
-        if whole_period and curve.coverage < 0.9:
+        if whole_period and curve.coverage < _LEAST_COVERAGE:
             raise ValueError(
                 f"This fold does not cover the period: it spans {curve.coverage:.0%} of "
                 f"{period:g} d, and {method} needs all of it. {cure}"
@@ -154,13 +159,14 @@ def _fold(signal: Signal, name: str | None, secondary: float | None) -> Fold:
     order, finite = signal.phase_order, np.isfinite(detrended.flux)
     if not finite.all():
         order = order[finite[order]]
+    phase = signal.phase[order]
     return Fold(
         signal=signal,
         detrender=name,
-        phase=signal.phase[order],
+        phase=phase,
         flux=detrended.flux[order],
         order=order,
-        dips=measure(signal, detrended, order),
+        dips=measure(signal, detrended, order, phase),
         depth_noise=detrended.depth_noise,
         bridged=detrended.bridged,
         spoiled_transits=detrended.spoiled_transits,

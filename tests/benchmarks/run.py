@@ -1,6 +1,6 @@
 """Time every public call, and the peers beside it. Prints the tables of docs/speed.md.
 
-    python tests/benchmarks/run.py DATA [calls peers catalog search scaling]
+    python tests/benchmarks/run.py DATA [calls peers catalog scaling]
 
 Needs the train and benchmark extras, and an otherwise idle machine.
 """
@@ -40,13 +40,21 @@ METHODS = {
     "to_vae_embedding": lkv.to_vae_embedding,
     'to_vae_embedding, "multiview"': partial(lkv.to_vae_embedding, model="multiview"),
     "fit_transit": lkv.fit_transit,
+    "measure_transits": lkv.measure_transits,
     "vet": lkv.vet,
+    "vet, stale ephemeris": lambda lc, known: lc.vet(stale(known)),
     "vet and to_html": lambda lc, known: lc.vet(known).to_html(),
     "find_ephemeris": lambda lc, known: lc.find_ephemeris(progress=False),
+    "find_transits": lambda lc, known: lc.find_transits(progress=False),
     "inject_and_recover, 10": lambda lc, known: lkv.inject_and_recover(
         lc, n=10, seed=0, progress=False
     ),
 }
+
+
+def stale(known):
+    epoch = getattr(known.epoch_time, "value", known.epoch_time) + 2 * known.duration.value
+    return lkv.Ephemeris(known.period, epoch, known.duration)
 
 
 def seconds(function, *arguments):
@@ -260,41 +268,6 @@ def catalog(data):
         print(f"\n10,000 files, two workers: {elapsed:.0f} s; no process above {peak:.0f} MB.")
 
 
-def search(data):
-    """Against lightkurve's BLS, on ever finer grids until it finds as many periods."""
-    from lightkurve_vae.reproduce.search import TOLERANCE, strongest_planets
-
-    planets = strongest_planets(data)
-    curves = [data.light_curve(star) for star in planets.star]
-
-    def by_bls(lc, count):
-        span = np.ptp(lc.time.value)
-        periods = 1 / np.linspace(2 / span, 1 / 0.3, max(int(count * span), 100))
-        found = lc.flatten().to_periodogram(
-            "bls", period=periods, duration=[0.05, 0.1, 0.2], frequency_factor=1e6
-        )
-        return found.period_at_max_power
-
-    def row(name, find):
-        start = time.perf_counter()
-        right = np.abs([find(lc).value for lc in curves] / planets.period_days - 1) < TOLERANCE
-        return {
-            "Search": name,
-            "Right": int(right.sum()),
-            "Of": len(curves),
-            "Seconds": f"{time.perf_counter() - start:.0f}",
-        }
-
-    rows = [row("`find_ephemeris`", lambda lc: lc.find_ephemeris(progress=False).period)]
-    for count in (10, 30, 90):
-        rows.append(
-            row(f"lightkurve, {count} frequencies per day of data", partial(by_bls, count=count))
-        )
-        if rows[-1]["Right"] >= rows[0]["Right"]:
-            break
-    show("Planets that are their star's strongest signal", rows)
-
-
 def scaling(data):
     def peak(method, lc):
         tracemalloc.start()
@@ -317,5 +290,5 @@ def scaling(data):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for part in sys.argv[2:] or ["catalog", "calls", "peers", "scaling", "search"]:
+    for part in sys.argv[2:] or ["catalog", "calls", "peers", "scaling"]:
         globals()[part](DataFolder(sys.argv[1]))
