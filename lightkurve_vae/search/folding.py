@@ -55,7 +55,9 @@ def fold_events(events: Events, shortest: float, longest: float, observed: float
     _scan(work.ravel(), filled, periods, rows, few, to_snr, place, top)
     drift, phase = np.divmod(place, periods)
     snr = top * np.where(few, 1 / _UNIT_SNR, np.sqrt(periods / filled[-1]) / sigma)
-    return Peaks((periods + drift / (rows - 1)) * events.cell, phase * events.cell, snr)
+    # A row's phases wrap after a whole number of cells, a little short of the trial period.
+    period = periods**2 / (periods - drift / (rows - 1))
+    return Peaks(period * events.cell, phase * events.cell, snr)
 
 
 @intrinsic
@@ -83,7 +85,7 @@ def _add_lanes(typing: Any, array: Any, target: Any, first: Any, second: Any) ->
 def _fold(
     work: Shorts, filled: Floats, period: int, rows: int, source: int, target: int, spare: int
 ) -> int:
-    """Return where in ``work`` the folds start: row ``s`` is at ``period + s / (rows - 1)``.
+    """Return where in ``work`` the folds start: row ``s`` drifts by ``s`` cells in all.
 
     Neighbouring groups of rows are merged, level by level. Groups without data are skipped.
     """

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..inputs.signal import Signal
-from ..numerics.arrays import Floats, median, wrap
+from ..numerics.arrays import MAD_TO_SIGMA, Floats, median, wrap
 from .candidates import Candidate, Scan, best_of
 from .events import Events
 from .limits import Limits
@@ -31,6 +31,7 @@ _UNLIKE_SIGMA, _UNLIKE_SHARE = 5.0, 0.4
 _ECLIPSE_DEPTH, _ECLIPSE_SHARE = 0.05, 0.02
 # A depth has this many times the variance of its own points, as its baseline is uncertain too.
 _BASELINE_NOISE = 2.0
+_ENOUGH_TO_CLIP, _CLIP_SIGMA = 10, 5.0
 
 
 def fundamental(found: Candidate, tried: Scan, points: Points, limits: Limits) -> Candidate:
@@ -121,8 +122,15 @@ def deeper_of_two(points: Points, signal: Signal) -> float | None:
     if stack is None:
         return None
     odd, depth, weight = stack.cycle % 2, stack.depth, stack.depth_weight
-    totals = np.bincount(odd, weight, 2)
-    if len(depth) < 3 or not totals.all():
+    if len(depth) < 3 or odd.min() == odd.max():
+        return None
+    if len(depth) >= _ENOUGH_TO_CLIP:
+        # An event that a gap has cut, or a flare has filled, would hide a small difference.
+        residual = depth - np.array([median(depth[odd == side]) for side in (0, 1)])[odd]
+        size = np.abs(residual) * np.sqrt(weight)
+        weight = weight * (size <= _CLIP_SIGMA * max(MAD_TO_SIGMA * median(size), 1))
+    totals = np.bincount(odd, weight)
+    if not totals.all():
         return None
     means = np.bincount(odd, weight * depth) / totals
     # Each mean is as uncertain as its noise says, or as the scatter about both means, if more.

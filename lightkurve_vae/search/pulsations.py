@@ -1,7 +1,7 @@
 """Removing pulsations and fast rotation, which no baseline can follow without eating transits.
 
 The narrow peaks of the spectrum are taken out in rounds, tallest first. A transit has narrow peaks
-too, but they add up to dips. So the rounds stop once what is left of the peaks is lopsided.
+too, but they add up to dips. So the rounds stop once what is left of the peaks looks like dips.
 """
 
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ _TREND_DAYS, _TREND_CELLS = 0.8, 6
 _CERTAIN, _LIKELY = 20.0, 6.0
 # The power around a peak is the median over so many cycles a day, and at least so many samples.
 _BAND, _BAND_SAMPLES = 1.0, 48
-_SKEW_OF_DIPS = 0.7
+_SKEW_OF_DIPS, _KURTOSIS_OF_DIPS = 0.7, 5.0
 _ROUNDS = 12
 # Each round takes the peaks with at least this share of the tallest one's power.
 _ROUND_SHARE = 0.2
@@ -79,8 +79,7 @@ def _waves(index: Floats, values: Floats, cadence: float) -> Floats:
         if not certain.any():
             break
         likely = power > _LIKELY * around
-        pattern = subsample(fft.irfft(spectrum * likely, size)[index])
-        if np.mean(pattern**2 * pattern) > _SKEW_OF_DIPS * np.mean(pattern**2) ** 1.5:
+        if _is_dips(subsample(fft.irfft(spectrum * likely, size)[index])):
             break
         tall = certain & (power > _ROUND_SHARE * power[certain].max())
         # A peak's flanks go with it.
@@ -89,6 +88,13 @@ def _waves(index: Floats, values: Floats, cadence: float) -> Floats:
         # Gaps and padding have diluted the peaks.
         left -= wave * (series[index] @ wave / (wave @ wave))
     return values.astype(np.float32) - left
+
+
+def _is_dips(pattern: Floats) -> bool:
+    """Waves go on all the time, up as much as down. Transits do neither."""
+    pattern = pattern / np.sqrt(np.mean(pattern**2))
+    square = pattern**2
+    return bool(np.mean(square * pattern) > _SKEW_OF_DIPS or np.mean(square**2) > _KURTOSIS_OF_DIPS)
 
 
 def _continuum(power: Floats, slowest: int, band: int) -> Floats:

@@ -16,9 +16,11 @@ _USUAL_DURATION, _DURATION_SCATTER, _DEGREES = 0.75, 0.45, 4
 _SINGLE_HANDICAP = 6.0
 # Real noise has long tails, which average out over many events. In inverted and scrambled curves,
 # the merits of peaks with n events spread wider by this much over n to this power.
-_TAIL, _TAIL_POWER, _LEAST_EVENTS = 4.0, 1.5, 1.5
+_TAIL, _TAIL_POWER, _LEAST_EVENTS = 7.0, 1.5, 1.5
+# However many events there are, red noise and odd durations widen it by up to these shares.
+_MOST_RED_SPREAD, _ODD_SPREAD = 0.6, 0.5
 # The strengths that those curves exceed, and how often: see docs/results/search-false-alarms.md.
-_STRENGTHS = (-4.0, -1.0, 1.0, 3.0, 5.0, 8.0, 12.5, 25.0)
+_STRENGTHS = (-4.0, -1.0, 0.5, 1.6, 2.6, 4.3, 6.5, 16.0)
 _FALSE_ALARMS = (1.0, 0.8, 0.45, 0.17, 0.07, 0.025, 0.01, 0.003)
 
 
@@ -36,7 +38,8 @@ def strength(merit: float, period: float, count: float, events: Events, points: 
     """The merit, less what glitches could explain: few events, odd durations, red noise."""
     ratio = _log_duration_ratio(min(period, points.span), events.duration, points)
     glitchiness = events.redness**0.5 * (1 + ratio**2)
-    spread = 1 + _TAIL * glitchiness / max(count, _LEAST_EVENTS) ** _TAIL_POWER
+    spread = 1 + min(events.redness - 1, _MOST_RED_SPREAD) + _ODD_SPREAD * ratio**2
+    spread += _TAIL * glitchiness / max(count, _LEAST_EVENTS) ** _TAIL_POWER
     return float(min(merit, merit / spread))
 
 
