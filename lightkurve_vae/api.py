@@ -363,5 +363,11 @@ def find_ephemeris(
 
 
 def load_model(model: str | Path | Autoencoder = "s-vrae") -> Autoencoder:
-    """Open a bundled auto-encoder by name, or a file written by `train`."""
+    """Open a bundled auto-encoder by name, or a file written by `train`.
+
+    Parameters
+    ----------
+    model : {"s-vrae", "vrae", "rae", "multiview"}, path or Autoencoder
+        The name or the file. An `Autoencoder` is returned as it is.
+    """
     return Autoencoder.load(model)

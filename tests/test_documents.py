@@ -1,10 +1,13 @@
 """The tutorials, the README and the manual run as they are written, and read well as files."""
 
+import inspect
 import json
 import re
 from pathlib import Path
 
 import pytest
+
+import lightkurve_vae as lkv
 
 ROOT = Path(__file__).parents[1]
 EXAMPLE = re.compile(r"```python\n(.*?)```", re.DOTALL)
@@ -40,9 +43,7 @@ def anchors_of(path):
 def test_a_page_reads_on_a_repository_host(page):
     text = markdown_of(page)
     assert text.startswith("# ")
-    # Only Sphinx can fill in the docstrings.
-    directives = set(re.findall(r"^(?:```|:::)\{(.*?)\}|\{(\w+)\}`", text, re.MULTILINE))
-    assert directives <= ({("eval-rst", "")} if page.name == "api.md" else set())
+    assert not re.search(r"^(```|:::)\{|\{\w+\}`", text, re.MULTILINE), "Only Sphinx shows this."
     for words, target in links_of(page):
         assert words.strip() and target, f"An empty link: [{words}]({target})"
         if "://" not in target:
@@ -67,6 +68,30 @@ def test_only_tutorials_on_simulated_stars_keep_their_outputs(path):
     text = path.read_text(encoding="utf-8")
     has_outputs = any(cell.get("outputs") for cell in json.loads(text)["cells"])
     assert has_outputs == ("lk.search_" not in text)
+
+
+def public_calls():
+    """The functions, classes and methods in the tables of api.md that take arguments."""
+    rows = re.findall(r"^\| `(\w+)` \|[^|]*\|(.*)", markdown_of(ROOT / "docs/api.md"), re.MULTILINE)
+    assert {name for name, _ in rows} == set(lkv.__all__) - {"__version__"}
+    for name, members in rows:
+        owner = getattr(lkv, name)
+        if inspect.isfunction(owner) or "Parameters\n" in owner.__doc__:
+            yield name, owner
+        for member in re.findall(r"`(\w+)`", members):
+            if inspect.isroutine(method := getattr(owner, member, None)) and callable(method):
+                yield f"{name}.{member}", method
+
+
+def test_every_public_argument_is_described():
+    undescribed = []
+    for name, call in public_calls():
+        # A line of names, with an indented line of words below it.
+        entries = re.findall(r"^([\w*, ]+)(?: : .*)?\n    \S", inspect.getdoc(call), re.MULTILINE)
+        described = {"self", *re.findall(r"\w+", " ".join(entries))}
+        arguments = inspect.signature(call).parameters
+        undescribed += [f"{name}({each})" for each in arguments if each not in described]
+    assert undescribed == []
 
 
 def skip_without_extras(code):

@@ -5,6 +5,7 @@ from numbers import Real
 from typing import Any
 
 from ..position.centroid import CentroidOffset
+from ..result import with_error
 from ..views.fold import Fold
 from .check import Check
 
@@ -35,7 +36,7 @@ def check_centroid(fold: Fold, measured: CentroidOffset | None) -> Check:
     if measured is None or measured.depth_snr < _LEAST_DEPTH_SNR:
         return _not_tested("The centroids are constant, or cover no clear transit.")
     allowed = allowed_offset(curve.meta)
-    offset = f"{measured.offset:.2f} ± {measured.offset_err:.2f} pixels"
+    offset = with_error(measured.offset, measured.offset_err, ".2f") + " pixels"
     sigma = measured.sigma_beyond(allowed)
     threshold = allowed + _SIGMA * measured.error_at(allowed)
     passed: bool | None = True

@@ -23,6 +23,7 @@ class Ephemeris:
     Parameters
     ----------
     period : float or Quantity
+        The time from one transit to the next.
     epoch_time : float, Quantity or Time
         The middle of any one transit. A number is a full BJD, or is in the light curve's format.
     duration : float or Quantity, optional

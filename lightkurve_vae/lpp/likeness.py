@@ -79,14 +79,26 @@ class TransitLikeness(Result):
         )
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """The binned view that was scored."""
+        """The binned view that was scored.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. A new figure by default.
+        """
         from ..plots.axes import draw
         from .plots import likeness_chart
 
         return draw(likeness_chart(self), ax)
 
     def plot_score(self, ax: "Axes | None" = None) -> "Axes":
-        """The score among those of the reference transits."""
+        """The score among those of the reference transits.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. A new figure by default.
+        """
         from ..plots.axes import draw
         from .plots import score_chart
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
 from ..detrend.detrenders import checked_name
@@ -71,18 +72,30 @@ class LPPMap:
 
     @classmethod
     def load(cls, source: "str | Path | LPPMap") -> "LPPMap":
-        """Open a bundled map by name, a file written by `save`, or NASA's DR24 ``.mat`` file."""
+        """Open a bundled map by name, a file written by `save`, or NASA's DR24 ``.mat`` file.
+
+        Parameters
+        ----------
+        source : {"kepler", "tess"}, path or LPPMap
+            The name or the file. A map is returned as it is.
+        """
         return source if isinstance(source, LPPMap) else cached(_open, locate(source, "map"))
 
     def save(self, path: str | Path) -> None:
-        """Write the map as one file, by convention with the suffix ``.lpp``."""
+        """Write the map as one file, by convention with the suffix ``.lpp``.
+
+        Parameters
+        ----------
+        path : str or Path
+            The file to write. It then works as ``lpp_map=path``.
+        """
         self._archive.save(path)
 
     @classmethod
     def from_signals(
         cls,
         signals: Any,
-        transit_like: Any = None,
+        transit_like: ArrayLike | None = None,
         *,
         folder: str | Path | None = None,
         detrend: str | None = "median",
@@ -98,7 +111,9 @@ class LPPMap:
         transit_like : array of bool, optional
             Which signals are known transits or eclipses. By default, all of them.
         detrend : str or None
+            The detrender, as for `transit_likeness`. Score with the same one.
         name : str
+            What results will call the map.
         **recipe
             Any attribute of `LPPRecipe`.
         """

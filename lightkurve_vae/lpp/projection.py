@@ -43,7 +43,15 @@ class LocalityPreservingProjection(
         self.weights = weights
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Solve X'LX v = lambda X'DX v on the neighbour graph, for the smallest lambda."""
+        """Solve X'LX v = lambda X'DX v on the neighbour graph, for the smallest lambda.
+
+        Parameters
+        ----------
+        X : array of shape (n_samples, n_features)
+            The samples.
+        y : None
+            It is ignored, as in all of scikit-learn's unsupervised transformers.
+        """
         for name in ("n_components", "n_neighbors"):
             if not isinstance(value := getattr(self, name), Integral) or int(value) < 1:
                 raise ValueError(f"{name} must be a positive whole number, not {value!r}.")
@@ -70,7 +78,13 @@ class LocalityPreservingProjection(
         return self
 
     def transform(self, X: Any) -> Floats:
-        """Project samples."""
+        """Project samples.
+
+        Parameters
+        ----------
+        X : array of shape (n_samples, n_features)
+            The samples, with the features that were fitted.
+        """
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, reset=False)
         return (X - self.mean_) @ self.components_.T

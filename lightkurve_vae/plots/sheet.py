@@ -21,6 +21,8 @@ from .paint import paint
 from .style import INK, PAPER
 
 _MARGIN, _TITLE_SIZE, _LINE_SPACING, _CELL_GAP = 18, 21, 1.4, 8
+# In a figure, letters are fitted to the pixels, which can make a line a little longer.
+_FILLED = 0.97
 _DOTS_PER_INCH = 110
 # The file is a tenth larger than at the usual level, and takes half the time.
 _PNG_OPTIONS: dict[str, Any] = {"pil_kwargs": {"compress_level": 3}}
@@ -60,7 +62,7 @@ class Sheet:
         x, top = self.left, self._end
         for cell in cells:
             y = top
-            for part in _wrapped(cell, cell.share * self.width - _CELL_GAP):
+            for part in _wrapped(cell, cell.share * self.width * _FILLED - _CELL_GAP):
                 y += cell.size * _LINE_SPACING
                 self.texts.append(Text(part, x, y, "start", cell.size, cell.color, cell.bold))
             x, self.bottom = x + cell.share * self.width, max(self.bottom, y)

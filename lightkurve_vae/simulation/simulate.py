@@ -1,7 +1,7 @@
 """Realistic light curves with a known answer."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import astropy.units as u
 import numpy as np
@@ -9,7 +9,7 @@ from astropy.time import Time
 from lightkurve import LightCurve
 
 from ..inputs.curve import MAX_POINTS
-from ..inputs.ephemeris import Ephemeris, checked_duration
+from ..inputs.ephemeris import Days, Ephemeris, checked_duration
 from ..inputs.quantities import as_days, positive_days, short_days
 from ..numerics.arrays import Floats, wrap
 from ..transit.model import Transit, typical_duration, with_depth
@@ -35,17 +35,17 @@ _MISSIONS = {
 def simulate(
     mission: str = "tess",
     *,
-    period: Any = 3.5,
-    epoch_time: Any = None,
-    duration: Any = None,
+    period: Days = 3.5,
+    epoch_time: Days | None = None,
+    duration: Days | None = None,
     depth: float = 0.003,
     impact: float = 0.3,
     secondary_depth: float = 0.0,
     noise: float | None = None,
     variability: float = 0.001,
-    rotation_period: Any = 11.0,
-    span: Any = None,
-    cadence: Any = None,
+    rotation_period: Days = 11.0,
+    span: Days | None = None,
+    cadence: Days | None = None,
     gaps: bool = True,
     seed: int | None = None,
 ) -> LightCurve:
@@ -60,14 +60,17 @@ def simulate(
     depth, secondary_depth : float
         Fractions of the flux. A depth of 0 leaves a star with spots alone.
     impact : float
+        How far from the star's centre the companion passes, in stellar radii.
     noise : float
         The white noise of one point.
     variability, rotation_period : float, float or Quantity
         The amplitude and period of the modulation by slowly evolving spots.
     span, cadence : float or Quantity
+        How long the star is observed, and the time between points. A float is in days.
     gaps : bool
         Whether to drop a day at each downlink, and one cadence in a hundred.
     seed : int, optional
+        The same seed gives the same noise and spots.
 
     Returns
     -------

@@ -7,7 +7,7 @@ import astropy.units as u
 from astropy.time import Time
 from lightkurve import FoldedLightCurve
 
-from ..result import Result
+from ..result import Result, with_error
 from ..views.fold import Fold, View
 from ..views.table import as_folded, fold_meta
 from ..views.warnings import view_warnings
@@ -128,7 +128,13 @@ class TransitFit(Result):
         )
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """The data around the transit, the fit and, below them, the residuals."""
+        """The data around the transit, the fit and, below them, the residuals.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. A new figure by default.
+        """
         from ..plots.axes import draw
         from .plots import fit_chart
 
@@ -139,7 +145,12 @@ class TransitFit(Result):
     ) -> "NDArray[Any]":
         """The data, an auto-encoder's reconstruction and the fit side by side, over residuals.
 
-        Takes and returns a 2 by 3 array of axes.
+        Parameters
+        ----------
+        embedding : Embedding
+            Of the same signal.
+        axes : ndarray of matplotlib.axes.Axes, optional
+            Two rows of three axes to draw in, which are returned. A new figure by default.
         """
         from .plots import plot_comparison
 
@@ -153,10 +164,10 @@ class TransitFit(Result):
 
     def rows(self) -> dict[str, str]:
         return {
-            "Radius ratio": f"{self.radius_ratio:.4f} ± {self.radius_ratio_err:.2g}",
-            "Impact parameter": f"{self.impact:.2f} ± {self.impact_err:.2f}",
-            "Depth": f"{self.depth * 1e6:.0f} ± {self.depth_err * 1e6:.0f} ppm",
-            "Fitted duration": f"{self.duration.value:.2f} ± {self.duration_err.value:.2f} h",
+            "Radius ratio": with_error(self.radius_ratio, self.radius_ratio_err, ".4f"),
+            "Impact parameter": with_error(self.impact, self.impact_err, ".2f"),
+            "Depth": with_error(self.depth * 1e6, self.depth_err * 1e6, ".0f") + " ppm",
+            "Fitted duration": with_error(self.duration, self.duration_err, ".2f") + " h",
             "Reduced chi-square": f"{self.reduced_chi2:.2f}",
             "Fit converged": "yes" if self.converged else "no",
         }

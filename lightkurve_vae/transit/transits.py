@@ -106,21 +106,39 @@ class Transits(Result):
         return len(self.number)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """The O-C diagram: each observed time less the calculated one."""
+        """The O-C diagram: each observed time less the calculated one.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. A new figure by default.
+        """
         from ..plots.axes import draw
         from .timing_plots import o_minus_c_chart
 
         return draw(o_minus_c_chart(self), ax)
 
     def plot_depths(self, ax: "Axes | None" = None) -> "Axes":
-        """Each transit's depth."""
+        """Each transit's depth.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. A new figure by default.
+        """
         from ..plots.axes import draw
         from .timing_plots import depths_chart
 
         return draw(depths_chart(self), ax)
 
     def plot_each(self, ax: "Axes | None" = None) -> "Axes":
-        """Up to 12 transits side by side, each under the common shape."""
+        """Up to 12 transits side by side, each under the common shape.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. A new figure by default.
+        """
         from ..plots.axes import draw
         from .timing_plots import each_transit_chart
 

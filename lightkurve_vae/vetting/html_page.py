@@ -45,7 +45,7 @@ def report_html(report: "Report") -> str:
         _section("Warnings", warnings and f'<div class="warnings">{warnings}</div>'),
         f'<div class="numbers">{numbers}</div>',
         *(row_html(row, CURVE_HEIGHT) for row in light_curve_rows(report)),
-        *(row_html(row, PANEL_HEIGHT, "row panels") for row in panel_rows(report)),
+        *(row_html(row, PANEL_HEIGHT, "charts panels") for row in panel_rows(report)),
         _section(NEIGHBOURS_TITLE, _neighbours(neighbour_rows(report))),
         f'<p class="small-print">{escape(small_print)}</p>',
     ]
@@ -57,7 +57,7 @@ def styled(content: str) -> str:
     return f'<div class="lkv"><style>{_styles()}</style>\n{content}</div>'
 
 
-def row_html(row: list[Panel], height: float, classes: str = "row") -> str:
+def row_html(row: list[Panel], height: float, classes: str = "charts") -> str:
     widths = zip(row, row_widths(row), strict=True)
     images = (as_img(panel.chart, width, height) for panel, width in widths)
     return f'<div class="{classes}">{"".join(images)}</div>'

@@ -16,6 +16,7 @@ RANK = "rank"
 MAIN_COLUMNS = {
     RANK: ("Rank", "d"),
     "name": ("Name", ""),
+    "signal": ("Signal", ""),
     "verdict": ("Verdict", ""),
     "flags": ("Flags", ""),
     "p_planet": ("p_planet", ".3f"),
@@ -68,7 +69,7 @@ class Listing:
         pages = _plain(table["report"]) if "report" in names else [None] * len(table)
         return cls(
             values,
-            [name for name in shown if name in values],
+            [name for name in dict.fromkeys(shown) if name in values],
             [str(pages[row] or "") for row in order],
         )
 
