@@ -87,9 +87,11 @@ class Sheet:
         width, height = figure.get_size_inches() * PIXELS_PER_INCH
         for text in self.texts:
             font = lettering.font(text.bold, text.size / PIXELS_PER_POINT)
-            # A star's name is the user's text, and a dollar sign in it is not mathematics.
+            # Plain words take the colour of the user's style, as the axes do.
+            color = None if text.color == INK else text.color
             place = text.x / width, 1 - text.y / height
-            figure.text(*place, text.words, font=font, color=text.color, parse_math=False)
+            # A star's name is the user's text, and a dollar sign in it is not mathematics.
+            figure.text(*place, text.words, font=font, color=color, parse_math=False)
         for chart, room in self.charts:
             box = data_box(chart, room)
             corner = box.left / width, 1 - box.bottom / height

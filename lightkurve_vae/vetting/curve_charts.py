@@ -19,6 +19,8 @@ _NARROWEST = 0.25
 _TICKS_PER_ROW = 12
 # Flares above this percentile of the flux may leave the panel, so that dips stay visible.
 _HIGHEST_PERCENTILE = 99.9
+# With more points than this in a row, each is drawn smaller.
+_CROWDED = 2000
 # More marks of transits than this in a row would merge into a bar.
 _MOST_MARKED = 160
 
@@ -68,11 +70,11 @@ def _marks(
         return slice(*np.searchsorted(time, xlim))
 
     points, means = within(curve.time), within(curve.mean_time)
-    size = 1.2 if len(curve.time) > 2000 else 2.5
+    size = 1.2 if points.stop - points.start > _CROWDED * share else 2.5
     color = FAINT if len(curve.mean_time) else DATA
     marks = [
         Points(curve.time[points], curve.flux[points], color, size=size),
-        Points(curve.mean_time[means], curve.mean_flux[means], size=1.8),
+        Points(curve.mean_time[means], curve.mean_flux[means], size=1.5 * size),
     ]
     for color, times in transits.items():
         if len(times := times[within(times)]) <= _MOST_MARKED * share:
