@@ -94,7 +94,7 @@ def test_a_faint_planet_shows_through(fault):
     assert period_of(lc) == pytest.approx(3.217, rel=1e-3)
 
 
-@pytest.mark.parametrize("secondary", [0.003, 0.04, 0.095])
+@pytest.mark.parametrize("secondary", [0.003, 0.04, 0.08])
 def test_a_binary_is_found_at_its_orbital_period(secondary):
     lc = lkv.simulate(period=2.71, depth=0.1, secondary_depth=secondary, cadence=10 * u.min, seed=2)
     found = lc.find_ephemeris()

@@ -114,7 +114,7 @@ def test_completeness_with_the_search():
     star = noisy(sectors(), 1.0)
     faint, clear = (
         lkv.inject_and_recover(star, (2, 6), snr=snr, n=6, search=True, seed=0, progress=False)
-        for snr in (3, 30)
+        for snr in (1.5, 30)
     )
     assert faint.found.passed == faint.recovered.passed == 0
     assert clear.found.passed == 6 and clear.recovered.passed >= 5

@@ -6,6 +6,7 @@ from pathlib import Path
 from . import (
     autoencoders,
     centroids,
+    false_alarms,
     fits,
     lpp_folds,
     lpp_raw,
@@ -24,6 +25,7 @@ PARTS = {
     "fits": fits.evaluate,
     "transits": transit_times.evaluate,
     "search": search.evaluate,
+    "false-alarms": false_alarms.evaluate,
     "centroids": centroids.evaluate,
     "pixels": pixels.evaluate,
     "probabilities": probabilities.evaluate,

@@ -1,6 +1,7 @@
 """Telling a period from its multiples and fractions."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -28,7 +29,7 @@ _PLAIN_SNR, _PLAIN_SHARE = 4.5, 0.2
 # the depth over the root of their number, which spots and the cadence can bring about.
 _UNLIKE_SIGMA, _UNLIKE_SHARE = 5.0, 0.4
 # Nearly all dips deeper than this are eclipses, and for them this share is enough.
-_ECLIPSE_DEPTH, _ECLIPSE_SHARE = 0.05, 0.02
+_ECLIPSE_DEPTH, _ECLIPSE_SHARE = 0.05, 0.03
 # A depth has this many times the variance of its own points, as its baseline is uncertain too.
 _BASELINE_NOISE = 2.0
 _ENOUGH_TO_CLIP, _CLIP_SIGMA = 10, 5.0
@@ -118,7 +119,10 @@ def _goes_on_between(found: Candidate, divisor: int, limits: Limits) -> bool:
 def deeper_of_two(points: Points, signal: Signal) -> float | None:
     """The time of a primary eclipse, if odd and even dips differ as those of a binary do."""
     period, epoch = signal.period, signal.epoch
-    stack = stacked(points.time, points.dimming, period, epoch, signal.duration, flat=False)
+    stack_of = partial(stacked, points.time, points.dimming, period, epoch, signal.duration)
+    stack = stack_of()
+    eclipsing = stack is not None and len(stack.depth) and median(stack.depth) > _ECLIPSE_DEPTH
+    stack = stack_of(own_shape=True) if eclipsing else stack
     if stack is None:
         return None
     odd, depth, weight = stack.cycle % 2, stack.depth, stack.depth_weight
@@ -139,7 +143,7 @@ def deeper_of_two(points: Points, signal: Signal) -> float | None:
         _BASELINE_NOISE / totals, scatter * np.bincount(odd, weight**2) / totals**2
     )
     error = np.sqrt(variance.sum())
-    share = _ECLIPSE_SHARE if means.max() > _ECLIPSE_DEPTH else _UNLIKE_SHARE
+    share = _ECLIPSE_SHARE if eclipsing else _UNLIKE_SHARE
     least = max(_UNLIKE_SIGMA * error, share * means.max() / np.sqrt(len(depth)))
     return epoch + period * int(means.argmax()) if np.ptp(means) > least else None
 

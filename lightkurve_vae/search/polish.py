@@ -83,9 +83,7 @@ def _flattened(signal: Signal, points: Points, events: Events) -> Signal:
     cell = min(events.cell, signal.duration / CELLS_PER_DURATION)
     flux = 1 - points.dimming + baseline(outside, cell, events.stiffness * events.cell / cell)
     curve = replace(bare.curve, flux=flux)
-    stack = stacked(
-        points.time, points.dimming, signal.period, signal.epoch, signal.duration, False
-    )
+    stack = stacked(points.time, points.dimming, signal.period, signal.epoch, signal.duration)
     if stack and len(weight := stack.depth_weight) > 2:
         wild = stack.cycle[weight < _WILD_WEIGHT * median(weight)]
         if len(wild):

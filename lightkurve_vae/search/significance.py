@@ -19,9 +19,9 @@ _SINGLE_HANDICAP = 6.0
 _TAIL, _TAIL_POWER, _LEAST_EVENTS = 7.0, 1.5, 1.5
 # However many events there are, red noise and odd durations widen it by up to these shares.
 _MOST_RED_SPREAD, _ODD_SPREAD = 0.6, 0.5
-# The strengths that those curves exceed, and how often: see docs/results/search-false-alarms.md.
-_STRENGTHS = (-4.0, -1.0, 0.5, 1.6, 2.6, 4.3, 6.5, 16.0)
-_FALSE_ALARMS = (1.0, 0.8, 0.45, 0.17, 0.07, 0.025, 0.01, 0.003)
+# The strengths that such curves of the training stars exceed, and how often.
+_STRENGTHS = (-6.0, -0.9, 0.4, 1.6, 2.7, 3.7, 5.2, 9.0, 18.0)
+_FALSE_ALARMS = (1.0, 0.8, 0.5, 0.2, 0.1, 0.05, 0.025, 0.01, 0.003)
 
 
 def merit(snr: Floats | float, period: Floats | float, duration: float, points: Points) -> Any:

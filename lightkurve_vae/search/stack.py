@@ -8,7 +8,7 @@ from ..numerics.arrays import LEAST_NOISE, Floats, Ints, median
 from .compiled import compiled
 
 # The baseline is fitted from so many durations off mid-transit, out to so many.
-FLANK, _REACH = 0.6, 2.0
+_FLANK, _REACH = 0.6, 2.0
 BINS = 64
 # Depths are averaged within so many durations of mid-transit, where the shape matters least.
 _CORE = 0.33
@@ -32,9 +32,19 @@ class Stack(NamedTuple):
 
 
 def stacked(
-    time: Floats, dimming: Floats, period: float, epoch: float, duration: float, flat: bool
+    time: Floats,
+    dimming: Floats,
+    period: float,
+    epoch: float,
+    duration: float,
+    flat: bool = False,
+    own_shape: bool = False,
 ) -> Stack | None:
-    """None if no transit has data on both sides. A ``flat`` curve gets constant baselines."""
+    """None if no transit has data on both sides. A ``flat`` curve gets constant baselines.
+
+    With ``own_shape``, depths are fitted to the stack itself. That needs a high S/N, and frees them
+    from where the cadences happen to fall.
+    """
     reach = min(_REACH * duration, period / 2)
     first, last = np.rint((time[[0, -1]] - epoch) / period).astype(int)
     cycle = np.arange(first, last + 1)
@@ -48,12 +58,21 @@ def stacked(
     if not used.any():
         return None
     weight = used / np.maximum(variance / _NOISY, max(median(variance[used]), LEAST_NOISE**2))
-    sums, cores = np.zeros((2, BINS)), np.zeros((2, len(cycle)))
-    _add_up(time, dimming, centre, start, stop, duration, reach, baselines, weight, sums, cores)
-    used &= cores[1] > 0
-    mean = sums[0] / np.maximum(sums[1], 1e-300)
-    depth, count = cores[:, used]
-    return Stack(reach, mean, sums[1], cycle[used], depth / count, count * weight[used])
+
+    def matched(shape: Floats) -> Stack:
+        sums, fits = np.zeros((2, BINS)), np.zeros((2, len(cycle)))
+        events = centre, start, stop, baselines, weight
+        _add_up(time, dimming, *events, duration, reach, shape, sums, fits)
+        seen = used & (fits[1] > 0)
+        overlap, norm = fits[:, seen]
+        mean = sums[0] / np.maximum(sums[1], 1e-300)
+        return Stack(reach, mean, sums[1], cycle[seen], overlap / norm, norm * weight[seen])
+
+    distance = (np.arange(BINS) + 0.5) * reach / BINS / duration
+    stack = matched((distance < _CORE).astype(float))
+    if own_shape and (deepest := stack.dimming.max()) > 0:
+        return matched(stack.dimming / deepest * (distance < _FLANK))
+    return stack
 
 
 @compiled
@@ -75,7 +94,7 @@ def _fit_flanks(
         level = dimming[min(start[event], len(time) - 1)]
         for i in range(start[event], stop[event]):
             x, y = (time[i] - centre[event]) / duration, dimming[i] - level
-            if abs(x) > FLANK:
+            if abs(x) > _FLANK:
                 x0, x1, x2, x3, x4 = x0 + 1, x1 + x, x2 + x * x, x3 + x * x * x, x4 + x * x * x * x
                 y0, y1, y2, yy = y0 + y, y1 + y * x, y2 + y * x * x, yy + y * y
                 before += x < 0
@@ -104,13 +123,15 @@ def _add_up(
     centre: Floats,
     start: Ints,
     stop: Ints,
-    duration: float,
-    reach: float,
     baselines: Floats,
     weight: Floats,
+    duration: float,
+    reach: float,
+    shape: Floats,
     sums: Floats,
-    cores: Floats,
+    fits: Floats,
 ) -> None:
+    """Fill in the stack's ``sums``, and each transit's ``fits`` to the ``shape``."""
     for event in range(len(centre)):
         level, slope, bend = baselines[event, 0], baselines[event, 1], baselines[event, 2]
         for i in range(start[event], stop[event]):
@@ -119,6 +140,5 @@ def _add_up(
             place = min(int(abs(x) * duration / reach * BINS), BINS - 1)
             sums[0, place] += weight[event] * y
             sums[1, place] += weight[event]
-            if abs(x) < _CORE:
-                cores[0, event] += y
-                cores[1, event] += 1
+            fits[0, event] += shape[place] * y
+            fits[1, event] += shape[place] ** 2
