@@ -31,7 +31,7 @@ def test_every_planet_is_found_strongest_first(system):
     assert sorted(periods(system)) == pytest.approx([p for p, *_ in PLANETS], rel=1e-3)
     assert [report.snr for report in system] == sorted((r.snr for r in system), reverse=True)
     assert all(report.false_alarm_probability < 0.01 for report in system)
-    assert system.leftover.false_alarm_probability > 0.01 and not system.warnings
+    assert system.leftover.false_alarm_probability > 0.03 and not system.warnings
 
 
 def test_each_is_vetted_without_the_others(system):

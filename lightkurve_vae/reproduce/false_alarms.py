@@ -29,7 +29,7 @@ _PIECE_DAYS, _END_DAYS = 3.0, 0.05
 _GAP_DAYS = 0.5
 # Catalogue durations and epochs are rough, so this many durations are cut out around each transit.
 _WIDENING = 1.5
-_LEVELS = (0.5, 0.1, 0.01)
+_LEVELS = (0.5, 0.1, 0.03, 0.01)
 
 
 def inverted(curve: Curve, rng: np.random.Generator | None = None) -> Curve:

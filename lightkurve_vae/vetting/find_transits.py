@@ -14,6 +14,7 @@ from ..inputs.star import Star
 from ..lpp.map import LPPMap
 from ..search.prepare import clean_curve
 from ..vae.autoencoder import Autoencoder
+from .verdict import FALSE_ALARM_LIMIT
 
 if TYPE_CHECKING:
     from .system import System
@@ -25,7 +26,7 @@ def find_transits(
     minimum_period: Days | None = None,
     maximum_period: Days | None = None,
     max_signals: int = 8,
-    false_alarm_limit: float = 0.01,
+    false_alarm_limit: float = FALSE_ALARM_LIMIT,
     star: Star | None = None,
     pixels: TargetPixelFile | TargetPixelFileCollection | Sequence[TargetPixelFile] | None = None,
     prior: float | Sequence[float] = 0.5,
@@ -51,7 +52,7 @@ def find_transits(
         The search stops after so many signals.
     false_alarm_limit : float
         It also stops at the first peak that noise would give with a higher probability than this.
-        Signals above 0.01 get the verdict "no signal".
+        Signals above the default get the verdict "no signal".
     star, pixels, prior, lpp_map, model, detrend, exposure_time, flux_unit
         As for `vet`.
     exclude : ephemeris or list of them, optional
