@@ -1,5 +1,6 @@
 """Sharing stars among workers, and skipping those that an earlier run finished."""
 
+import gc
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
 
@@ -11,6 +12,9 @@ from .rows import Vetting
 
 # Enough to hide the cost of a task and of a write to the journal. A kill loses about a second.
 _MOST_STARS_PER_TASK = 8
+# A LightCurve refers to itself, so only the garbage collector frees it, and left to itself that
+# lets hundreds of megabytes pile up. A collection this often costs about 2% of the time.
+_TASKS_PER_COLLECTION = 20
 
 
 def each_star(
@@ -47,4 +51,6 @@ def each_star(
 
 
 def _task(number: int, work: Vetting, stars: list[list[Entry]]) -> tuple[int, list[list[Row]]]:
+    if number and number % _TASKS_PER_COLLECTION == 0:
+        gc.collect()
     return number, [work(star) for star in stars]

@@ -10,7 +10,6 @@ import os
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
-import resource
 import subprocess
 import sys
 import tempfile
@@ -29,6 +28,12 @@ import lightkurve_vae as lkv
 
 TEMPLATE = "files/tess2018206045859-s0001-0000000441420236-0120-s_lc.fits"
 STARS, FILES_FOR_WORKERS, FILES_FOR_MEMORY = 60, 2000, 5000
+# getrusage would count the memory of the process that started it too. This needs Linux.
+WEIGHED_RUN = """
+import sys, lightkurve_vae
+lightkurve_vae.search_catalog(*sys.argv[1:], progress=False, summary=True)
+print("Peak memory:", *next(x for x in open("/proc/self/status") if "VmHWM" in x).split()[1:])
+"""
 PEER_HOURS = np.array([1, 1.5, 2, 3, 4, 6])
 PEER_SAMPLE = 10 / 1440
 PEER_LEAST_SNR = 7
@@ -138,9 +143,8 @@ def workers(files, scratch):
 
 def memory(files, scratch):
     """One process is then both the worker and the keeper of the rows, which is the worst case."""
-    seconds = command(linked(files, scratch / "memory", FILES_FOR_MEMORY), scratch / "out.csv", 1)
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-    print(f"{FILES_FOR_MEMORY:,} stars in {seconds:.0f} s, with at most {peak:.0f} MB.")
+    folder = linked(files, scratch / "memory", FILES_FOR_MEMORY)
+    subprocess.run([sys.executable, "-c", WEIGHED_RUN, folder, scratch / "out.csv"], check=True)
 
 
 if __name__ == "__main__":
