@@ -122,3 +122,10 @@ def test_completeness_with_the_search():
     assert len(clear.plot()[1].get_legend().get_texts()) == 3
     with pytest.raises(ValueError, match="search=True"):
         lkv.inject_and_recover(star, maximum_period=5)
+
+
+def test_two_transits_among_the_spots_and_flares_of_au_mic(data_path):
+    name = "tess2018206045859-s0001-0000000441420236-0120-s_lc.fits"
+    found = lkv.read(data_path / "files" / name).find_transits()[0].ephemeris
+    assert found.period.value == pytest.approx(8.463, abs=0.01)
+    assert found.duration.to_value(u.hour) == pytest.approx(3.55, rel=0.1)

@@ -11,10 +11,11 @@ from .candidates import Scan, scan
 from .confirm import ranked
 from .events import CELLS_PER_DURATION
 from .limits import Limits
-from .points import binned, weighted
+from .points import binned
 from .polish import polished
 from .pulsations import without_pulsations
 from .significance import false_alarm_probability
+from .weights import weighted
 
 _PATIENCE_SECONDS = 2
 

@@ -5,12 +5,15 @@ them. The stack of the transits has neither fault, and shows the sharp edges tha
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
+from ..numerics.arrays import Floats
 from .candidates import SINGLE_CADENCES, Candidate, Scan
-from .duration import LONGEST_SHARE, Shape, best_shape
+from .duration import LONGEST_SHARE, SCALE_PER_DURATION, Shape, best_shape, shape_at
 from .harmonics import across_gaps, fundamental
 from .limits import Limits
 from .points import Points
@@ -27,6 +30,8 @@ _TRUSTED_SHARE = 0.45
 _MOST_ABOVE_STACK, _FAINT_SNR = 1.5, 5.5
 # The stack speaks for transits whose depths differ by no more than this share.
 _DEPTH_SCATTER = 0.55
+# Fewer transits than this are centred, from this S/N, in steps of these shares of their duration.
+_FEW_EVENTS, _CLEAR_SNR, _SHIFTS = 5, 11.0, (0.12, 0.06, 0.03)
 
 
 class Confirmed(NamedTuple):
@@ -75,12 +80,45 @@ def _confirmed(peak: Candidate, tried: Scan, points: Points, limits: Limits) -> 
     shape = best_shape(points.time, points.dimming, period, epoch, (low, high), points.cadence)
     if not shape.snr:
         return Confirmed(peak, low, peak.strength)
+    if peak.seen < _FEW_EVENTS and shape.snr > _CLEAR_SNR:
+        peak, shape = _centred(peak, shape, points)
     snr = min(peak.snr, max(_MOST_ABOVE_STACK * shape.snr, _FAINT_SNR))
     peak = judged = peak.at_snr(max(snr, _TRUSTED_SHARE * _repeated_snr(shape)))
     # A single dip's stack makes it more certain, but must not lift it over a pair that holds it.
     if np.isinf(peak.period) and shape.duration > SINGLE_CADENCES * points.cadence:
         judged = peak.at_snr(max(snr, _TRUSTED_SHARE * shape.snr))
     return Confirmed(peak, shape.duration, judged.strength)
+
+
+def _centred(peak: Candidate, shape: Shape, points: Points) -> tuple[Candidate, Shape]:
+    """Move a few clear transits until their edges meet. Out of step, they stack up to a wide V."""
+    single = bool(np.isinf(peak.period))
+    period = min(peak.period, 2 * points.span)
+    cycles = peak.events.at(period, peak.epoch)[0]
+    first, count = (int(cycles[0]), int(np.ptp(cycles))) if len(cycles) else (0, 0)
+    start = points.time[0] + peak.epoch + first * period
+    scale = min(SCALE_PER_DURATION * shape.duration, LONGEST_SHARE * period)
+
+    def ephemeris(late: Floats) -> tuple[float, float]:
+        """With the first and the last transit so many days late."""
+        return float(period + (late[1] - late[0]) / max(count, 1)), float(start + late[0])
+
+    def snr(late: Floats) -> float:
+        return shape_at(points.time, points.dimming, *ephemeris(late), scale, points.cadence).snr
+
+    late = np.zeros(2)
+    best = snr(late)
+    for step in _SHIFTS:
+        for way in np.eye(2) if count else np.ones((1, 2)):
+            trials = [late + side * step * shape.duration * way for side in (-1, 1)]
+            best, late = max([(best, late), *((snr(x), x) for x in trials)], key=itemgetter(0))
+    period, epoch = ephemeris(late)
+    moved = best_shape(
+        points.time, points.dimming, period, epoch, (scale / 2, scale), points.cadence
+    )
+    if moved.snr <= shape.snr:
+        return peak, shape
+    return replace(peak, period=np.inf if single else period, epoch=epoch - points.time[0]), moved
 
 
 def _repeated_snr(shape: Shape) -> float:

@@ -1,6 +1,6 @@
 """The duration of a transit whose period and epoch are known."""
 
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,8 @@ from ..transit.model import Transit, typical_duration
 from .stack import BINS, stacked
 
 LONGEST_SHARE = 0.3
+# Flanks set for a transit this much longer than the known one are clear of it.
+SCALE_PER_DURATION = 1.2
 # Durations are looked for from the Sun's over this to the Sun's times this, in steps of so much.
 _RANGE, _STEP = 12.0, 2.0
 # At each step, the durations that are tried, as shares of the one that set the baseline's flanks.
@@ -61,21 +63,33 @@ def best_shape(
 ) -> Shape:
     """The best of a bank of transits, whose flanks begin between the two ``scales``, in days."""
 
-    def fitted(scale: float, shares: Floats) -> Shape:
-        stack = stacked(time, dimming, period, epoch, scale, flat)
-        if stack is None or not len(stack.depth):
-            return Shape(0.0, scale)
-        depth = float(stack.depth @ stack.depth_weight / stack.depth_weight.sum())
-        durations, impacts = scale * shares, _IMPACTS if shares is _FINE else _IMPACTS[::2]
-        bank = _bank(durations, impacts, depth, stack.reach / BINS, exposure)
-        best = _best_of(bank, durations, stack.dimming, stack.weight, flat)
-        return Shape(*best, stack.depth, stack.depth_weight)
-
+    fitted = partial(shape_at, time, dimming, period, epoch, exposure=exposure, flat=flat)
     steps = int(np.ceil(np.log(scales[1] / scales[0]) / np.log(_STEP) - 1e-9))
     ladder = scales[0] * (scales[1] / scales[0]) ** (np.arange(steps + 1) / max(steps, 1))
-    rough = max((fitted(scale, _ROUGH) for scale in ladder), key=lambda shape: shape.snr)
-    fine = fitted(min(1.2 * rough.duration, LONGEST_SHARE * period), _FINE)
+    rough = max(map(fitted, ladder), key=lambda shape: shape.snr)
+    fine = fitted(min(SCALE_PER_DURATION * rough.duration, LONGEST_SHARE * period), fine=True)
     return fine._replace(snr=max(fine.snr, rough.snr)) if fine.snr else rough
+
+
+def shape_at(
+    time: Floats,
+    dimming: Floats,
+    period: float,
+    epoch: float,
+    scale: float,
+    exposure: float,
+    flat: bool = False,
+    fine: bool = False,
+) -> Shape:
+    """The best transit that fits within the flanks of one ``scale``, in days."""
+    stack = stacked(time, dimming, period, epoch, scale, flat)
+    if stack is None or not len(stack.depth):
+        return Shape(0.0, scale)
+    depth = float(stack.depth @ stack.depth_weight / stack.depth_weight.sum())
+    durations, impacts = (scale * _FINE, _IMPACTS) if fine else (scale * _ROUGH, _IMPACTS[::2])
+    bank = _bank(durations, impacts, depth, stack.reach / BINS, exposure)
+    best = _best_of(bank, durations, stack.dimming, stack.weight, flat)
+    return Shape(*best, stack.depth, stack.depth_weight)
 
 
 def _bank(

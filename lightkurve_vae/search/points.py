@@ -1,25 +1,15 @@
-"""A light curve as the search sees it: binned, without outliers, and weighted by local noise."""
+"""A light curve as the search sees it: binned, and split at its long gaps."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import bottleneck
 import numpy as np
 
-from ..numerics.arrays import MAD_TO_SIGMA, Floats, Ints, median, subsample
+from ..numerics.arrays import Floats, Ints, median, subsample
 
 # No baseline crosses a gap longer than this many days, or this many cadences if that is more.
 _LONG_GAP, _LONG_GAP_CADENCES = 0.3, 5
-# Noise is measured in blocks of so many days, and of at least so many points.
-_NOISE_DAYS, _NOISE_POINTS = 0.5, 48
-_NEIGHBOUR_BLOCKS = 4
 _LEVEL_SAMPLES = 101
-# Keeps the weights of noise-free data finite, and their sums within single precision.
-_LEAST_NOISE = 1e-7
-# Outliers are judged against a running median over so many days.
-_OUTLIER_DAYS, _OUTLIER_SIGMA = 0.25, 4.0
-# A point in a transit may be this many times lower than its lower neighbour.
-_STEEPEST_INGRESS = 3.0
 # An irrational offset keeps regular cadences off the edges of bins, where rounding would decide.
 _BIN_OFFSET = (3 - 5**0.5) / 4
 
@@ -74,44 +64,3 @@ def binned(time: Floats, flux: Floats, width: float) -> Points:
     # A scrap of data inside a deep eclipse must not be scaled up without limit.
     levels = np.maximum(levels, 0.1 * abs(median(levels)) or 1.0)
     return replace(points, dimming=1 - flux / np.repeat(levels, np.diff(points.edges)))
-
-
-def weighted(points: Points) -> Points:
-    """Turn weights that count cadences into inverse variances, and deal with outliers."""
-    time, dimming, count = points.time, points.dimming, points.weight
-    weight = count / _local_noise(points) ** 2
-    half = min(max(round(_OUTLIER_DAYS / points.cadence / 2), 3), len(time) // 2)
-    trend = bottleneck.move_median(np.pad(dimming, half, "edge"), 2 * half + 1)[2 * half :]
-    excess = dimming - trend
-    limit = _OUTLIER_SIGMA / np.sqrt(weight)
-    # Two low points side by side may be a transit. One alone is cut down to size.
-    neighbour = np.pad(excess, 1)
-    lower = np.maximum(np.maximum(neighbour[:-2], neighbour[2:]), 0)
-    dimming = trend + np.minimum(excess, _STEEPEST_INGRESS * lower + limit)
-    keep = excess > -np.maximum(
-        limit, _OUTLIER_SIGMA * MAD_TO_SIGMA * median(np.abs(subsample(excess)))
-    )
-    return Points(time[keep], dimming[keep], weight[keep])
-
-
-def _local_noise(points: Points) -> Floats:
-    """The white noise of one cadence, at each point."""
-    value, variance, size = points.dimming, 1 / points.weight, len(points.time)
-    if size < 3:
-        return np.ones(size)
-    # Second differences are blind to slopes.
-    bend = np.abs(value[:-2] - 2 * value[1:-1] + value[2:])
-    bend /= np.sqrt(variance[:-2] + 4 * variance[1:-1] + variance[2:])
-    blocks = max(size // max(round(_NOISE_DAYS / points.cadence), _NOISE_POINTS), 1)
-    length = -(-size // blocks)
-    blocks = -(-size // length)
-    bend = np.pad(bend, (1, blocks * length - size + 1), "reflect").reshape(blocks, length)
-    rough = MAD_TO_SIGMA * np.partition(bend, length // 2)[:, length // 2]
-    own = np.sqrt((np.minimum(bend, 3.5 * rough[:, None]) ** 2).mean(1)).clip(_LEAST_NOISE)
-    # A block keeps its neighbours' noise unless its own differs by more than chance.
-    around = np.pad(own, _NEIGHBOUR_BLOCKS, "reflect")
-    usual = bottleneck.move_median(around, 2 * _NEIGHBOUR_BLOCKS + 1)[2 * _NEIGHBOUR_BLOCKS :]
-    chance = 1 + 1.5 / np.sqrt(length)
-    noise = np.clip(usual, own / chance, own * chance)
-    # A block of filled-in values has no noise, and must not outweigh the real data.
-    return np.repeat(np.maximum(noise, median(own) / 10), length)[:size]
