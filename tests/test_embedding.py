@@ -85,3 +85,30 @@ def test_a_pickled_embedding_is_small_and_whole(lc, signal):
     stored = pickle.dumps(z)
     assert len(stored) < 30_000
     assert np.array_equal(pickle.loads(stored).reconstruct().flux, z.reconstruct().flux)
+
+
+@pytest.mark.parametrize("model", ["s-vrae", "multiview"])
+def test_neighbours_are_of_different_stars_and_never_the_signals_own(model):
+    reference = lkv.load_model(model).reference
+    own = np.flatnonzero((reference.period < 5) & (reference.snr > 100))[0]
+    period, duration = float(reference.period[own]), float(reference.duration[own])
+    lc = lkv.simulate("k2", period=period, duration=duration, depth=reference.depth[own], seed=0)
+    stars = dict(zip(reference.name, reference.star, strict=True))
+
+    def stars_near(lc, ephemeris):
+        near = lc.to_vae_embedding(ephemeris, model=model).neighbors(len(reference.mu))
+        return [stars[name] for name in near["name"]]
+
+    near = stars_near(lc, lc.ephemeris)
+    assert len(near) == len(set(near)) == len(set(reference.star)) - 1
+    other = lkv.simulate("k2", period=1.7 * period, seed=0)
+    assert reference.star[own] in stars_near(other, other.ephemeris)
+    other.meta.update(MISSION="Kepler", TARGETID=int(reference.star[own].split()[1]))
+    assert reference.star[own] not in stars_near(other, other.ephemeris)
+
+
+def test_a_reports_neighbours_come_from_the_multi_view_model(lc, signal):
+    report = lc.vet(**signal, refine=False)
+    expected = lc.to_vae_embedding(**signal, model="multiview").neighbors(4)
+    assert list(report.neighbors(4)["name"]) == list(expected["name"])
+    assert report.embedding.model == lkv.load_model().label

@@ -24,6 +24,7 @@ from lightkurve_vae.reproduce import (
     raw,
     search,
     supervised,
+    verdicts,
 )
 from lightkurve_vae.reproduce.rebuild.synthetic import inverted
 from lightkurve_vae.training.examples import passes_flags
@@ -151,7 +152,7 @@ def test_the_embeddings_classify_better_than_the_published_one(data):
 
 def test_probabilities_on_folds(data, kepler):
     rows, folds = kepler
-    odds = probabilities.judged(folds).set_index(rows.index)
+    odds = probabilities.judged_folds(data, rows, folds).set_index(rows.index)
     listed = rows.nasa_lpp.notna()
     ours, nasa = (
         1 - rejected(x[listed], rows[listed], rows.planet[listed], 0.99)
@@ -163,7 +164,8 @@ def test_probabilities_on_folds(data, kepler):
         rows.koi_disposition.isin(["CONFIRMED", "FALSE POSITIVE"]) & rows.scale_ppm.notna(),
     )
     is_planet = (rows.koi_disposition == "CONFIRMED")[kois].to_numpy()
-    assert metrics.f1_scores(is_planet, odds.p_planet[kois] > 0.5)["F1-Ma"] >= 91
+    assert metrics.f1_scores(is_planet, odds.p_planet[kois] > 0.5)["F1-Ma"] >= 93.3
+    assert metrics.f1_scores(is_planet, odds.p_planet_alone[kois] > 0.5)["F1-Ma"] >= 92
     assert metrics.calibration_error(odds.p_if[kois].to_numpy(), is_planet) < 0.05
     assert (
         metrics.calibration_error(
@@ -194,6 +196,14 @@ def test_probabilities_from_light_curves(data):
     made = [injection for _, injection in raw.injections(data, probabilities.HELD_OUT, 334)]
     assert judged(one.signal for one in made).p_transit.mean() >= 0.97
     assert judged(one.control for one in made).p_transit.mean() <= 0.03
+
+
+def test_verdicts_on_tess_stars_outside_train(data):
+    rows = verdicts.clear_signals(data).query("mission == 'tess' and split != 'train'")
+    table = verdicts.vetted(data, rows)
+    passed, rejected, impostors = (rate.value for rate in verdicts.rates(table).values())
+    assert passed >= 0.9 and rejected <= 0.04 and impostors <= 0.3
+    assert (table["multi-view"][table.label == "planet"].explode() == "CONFIRMED").mean() > 0.5
 
 
 def test_the_search_finds_held_out_planets(data):

@@ -5,11 +5,15 @@ import numpy as np
 import pytest
 
 import lightkurve_vae as lkv
+from lightkurve_vae.checks.check import Check
 from lightkurve_vae.checks.density import check_density
 from lightkurve_vae.checks.radius import check_radius
 from lightkurve_vae.inputs.star import Star, chosen_star
+from lightkurve_vae.search.prepare import prepare
 from lightkurve_vae.transit.limb_darkening import limb_darkening
 from lightkurve_vae.transit.planet import Planet, deepest_secondary
+from lightkurve_vae.vetting.probabilities import Classifier
+from lightkurve_vae.views.fold import fold
 
 SUN = Star(radius=1, logg=4.438, teff=5772)
 
@@ -121,3 +125,59 @@ def test_only_a_hot_planet_may_show_a_secondary(jupiter):
 def test_cool_stars_have_darker_limbs_and_tess_sees_less_of_it():
     cool, hot = Star(teff=4500), Star(teff=8000)
     assert limb_darkening(cool)[0] > limb_darkening(cool, "TESS")[0] > limb_darkening(hot)[0]
+
+
+def vetted(star=None, **signal):
+    lc = lkv.simulate("tess", seed=4, **signal)
+    return lc.vet(lc.ephemeris, star=star)
+
+
+def test_the_same_dip_is_a_planet_of_a_dwarf_and_a_star_beside_a_subgiant():
+    signal = {"period": 4.0, "depth": 0.022, "cadence": 10 * u.min}
+    dwarf = vetted(Star(0.8, 4.55, 5100), duration=2.8 * u.hour, **signal)
+    subgiant = vetted(Star(2.6, 3.8, 6300), duration=6.5 * u.hour, **signal)
+    assert (dwarf.verdict, subgiant.verdict) == ("planet candidate", "likely false positive")
+    assert subgiant.flags == ("radius",)
+    assert subgiant.p_planet < min(0.1, subgiant.odds.planet_on_any_star)
+
+
+@pytest.mark.parametrize("star", [Star(radius=109), Star(radius=9.7), Star(8, 2.8, 4800)])
+def test_a_wrong_star_gives_no_confident_verdict(star):
+    assert vetted(star, depth=0.01).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("star", "signal"),
+    [
+        (Star(0.4, 4.85, 3400), {"period": 3.0, "depth": 0.07, "duration": 1.75 * u.hour}),
+        (
+            Star(1.26, 4.37, 6400),
+            {"period": 0.94, "depth": 0.01, "duration": 2.2 * u.hour, "secondary_depth": 3.5e-4},
+        ),
+    ],
+)
+def test_giants_of_small_stars_and_glowing_planets_are_candidates(star, signal):
+    assert vetted(star, **signal).verdict == "planet candidate"
+
+
+def test_the_lobes_that_flatten_leaves_are_no_secondary_eclipse():
+    lc = lkv.simulate("tess", period=2.7, depth=0.012, noise=2e-3, seed=0)
+    assert lc.flatten(401, sigma=10).vet(lc.ephemeris).checks["secondary"].passed
+
+
+def test_the_report_says_what_the_probabilities_could_not_use():
+    assert "size is not known" in repr(vetted())
+    assert "size is not known" not in repr(vetted(SUN))
+
+
+def test_the_position_of_the_dip_moves_the_odds():
+    lc = lkv.simulate("tess", period=1.1, depth=0.002, impact=0.85, seed=0)
+    folded = fold(prepare(lc, lc.ephemeris), "lightkurve")
+    elsewhere, untested, here = (
+        Classifier.load()
+        .judge(folded, (0.5, 0.5), SUN, Check(name="centroid", passed=passed, message=""))
+        .result()
+        .planet
+        for passed in (False, None, True)
+    )
+    assert elsewhere < min(untested, 0.5) and untested < here

@@ -10,7 +10,7 @@ torch = pytest.importorskip("torch")
 
 from lightkurve_vae.networks import losses  # noqa: E402
 from lightkurve_vae.networks.export import arguments, build  # noqa: E402
-from lightkurve_vae.networks.forest import Forest  # noqa: E402
+from lightkurve_vae.networks.forest import Forest, _steps  # noqa: E402
 from lightkurve_vae.networks.layers import LogNorm  # noqa: E402
 from lightkurve_vae.search.prepare import prepare  # noqa: E402
 from lightkurve_vae.training import loop  # noqa: E402
@@ -58,7 +58,7 @@ def test_the_forest_is_scikit_learns():
     forest = Forest()
     boosted = forest.grow(numbers, (numbers[:, 0] * numbers[:, 1] > 0).float(), torch.ones(300), 0)
     np.testing.assert_allclose(
-        forest(numbers), boosted.decision_function(numbers.numpy()), atol=1e-4
+        forest(numbers), boosted.decision_function(_steps(numbers).numpy()), atol=1e-4
     )
 
 
@@ -70,7 +70,8 @@ def test_exported_graphs_agree_with_their_torch_modules(stars, name, batch, monk
     kind = "multiview" if name == "vetter" else name
     folds = (fold(prepare(star, star.ephemeris), "median") for star in stars[:batch])
     inputs = Examples.of(read_example(one, {}, kind) for one in folds).inputs | {
-        "z": 0.3 * torch.randn(batch, 16)
+        "z": 0.3 * torch.randn(batch, 16),
+        "star": torch.tensor([1, 0.1, -0.2, 0.0]).repeat(batch, 1),
     }
     module, rows = (
         network.to_torch(),
@@ -103,7 +104,10 @@ def test_a_trained_model_works_at_once(survey, stars, tmp_path, options):
     )
     z = stars[7].to_vae_embedding(stars[7].ephemeris, model=tmp_path / "mine.vae")
     assert len(z) == 3 and len(z.reconstruct()) == model.bins
-    assert tuple(z.neighbors(1)[0])[:2] == ("S7", "mine")
+    near = z.neighbors(len(survey))
+    assert set(near["name"]) == {row["name"] for row in survey} - {"S7"}
+    assert set(near["disposition"]) == {"mine"}
+    assert model.reference.name[model.reference.nearest(z.mu, 1)[0][0]] == "S7"
     assert [path.name for path in tmp_path.iterdir()] == ["mine.vae"]
 
 

@@ -46,7 +46,7 @@ class Network:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A bundled model travels by name, so that pickled results stay small.
-        if self.path.parent == BUNDLED.absolute():
+        if self.is_bundled:
             return type(self).load, (self.path.stem,)
         return type(self), (self.archive, self.path)
 
@@ -56,6 +56,11 @@ class Network:
     @classmethod
     def load(cls, source: Any) -> "Network":
         raise NotImplementedError
+
+    @property
+    def is_bundled(self) -> bool:
+        """Whether it came with the package."""
+        return self.path.parent == BUNDLED.absolute()
 
     @property
     def label(self) -> str:

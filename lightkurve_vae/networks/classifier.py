@@ -8,11 +8,12 @@ from torch import Tensor, nn
 from .forest import Forest
 from .grids import COARSE_BINS, LOCAL_BINS
 from .layers import Standardise, compress, mirrored, perceptron
-from .summary import summarise
+from .summary import physical, summarise
+from .tensors import Batch
 
-INPUTS = ("global_view", "local_views", "noise", "shape", "scales")
-# The length of a summary without the scales, and with them.
-_NUMBERS = (89, 97)
+# The length of a summary of the shape, and with the physical numbers.
+_SHAPE_NUMBERS, _ALL_NUMBERS = 94, 117
+_GLOBAL_WIDTH, _LOCAL_WIDTH, _HEAD_WIDTH, _DROPOUT = 24, 48, 96, 0.2
 
 
 def _tower(channels: int, bins: int, width: int) -> nn.Sequential:
@@ -20,31 +21,36 @@ def _tower(channels: int, bins: int, width: int) -> nn.Sequential:
     for inputs, outputs in ((channels, 16), (16, 24), (24, 32)):
         layers += [nn.Conv1d(inputs, outputs, 5, padding=2), nn.MaxPool1d(2), nn.ReLU()]
     summary = nn.Linear(32 * (bins // 8), width)
-    return nn.Sequential(*layers, nn.Flatten(), nn.Dropout(0.2), summary, nn.SiLU())
+    return nn.Sequential(*layers, nn.Flatten(), nn.Dropout(_DROPOUT), summary, nn.SiLU())
 
 
 class Member(nn.Module):
     """A small CNN that gives the log odds of one question."""
 
-    def __init__(self, use_scales: bool) -> None:
+    def __init__(self, numbers: int) -> None:
         super().__init__()
-        numbers = _NUMBERS[use_scales]
         self.standardise = Standardise(numbers)
-        self.whole = _tower(2, COARSE_BINS, 24)
-        self.close = _tower(6, LOCAL_BINS, 48)
-        self.head = perceptron(24 + 48 + numbers, 96, 1, dropout=0.2)
+        self.global_tower = _tower(2, COARSE_BINS, _GLOBAL_WIDTH)
+        self.local_tower = _tower(6, LOCAL_BINS, _LOCAL_WIDTH)
+        self.head = perceptron(_GLOBAL_WIDTH + _LOCAL_WIDTH + numbers, _HEAD_WIDTH, 1, _DROPOUT)
+
+    def read(self, global_view: Tensor, local_views: Tensor, noise: Tensor) -> Tensor:
+        parts = []
+        for tower, view, sigma in (
+            (self.global_tower, global_view[:, None], noise[:, :1]),
+            (self.local_tower, local_views, noise[:, 1:]),
+        ):
+            # Each view in units of the depth, and again in units of its noise.
+            parts.append(tower(compress(torch.cat([2 * view, view / sigma[..., None] / 2], dim=1))))
+        return torch.cat(parts, dim=1)
+
+    def decide(self, reading: Tensor, summary: Tensor) -> Tensor:
+        return self.head(torch.cat([compress(self.standardise(summary)), reading], dim=1))[:, 0]
 
     def forward(
         self, global_view: Tensor, local_views: Tensor, noise: Tensor, summary: Tensor
     ) -> Tensor:
-        parts = [compress(self.standardise(summary))]
-        for tower, view, sigma in (
-            (self.whole, global_view[:, None], noise[:, :1]),
-            (self.close, local_views, noise[:, 1:]),
-        ):
-            # Each view in units of the depth, and again in units of its noise.
-            parts.append(tower(compress(torch.cat([2 * view, view / sigma[..., None] / 2], dim=1))))
-        return self.head(torch.cat(parts, dim=1))[:, 0]
+        return self.decide(self.read(global_view, local_views, noise), summary)
 
     def loss(
         self,
@@ -67,37 +73,30 @@ class Ensemble(nn.Module):
 
     calibration: Tensor
 
-    def __init__(self, members: int, use_scales: bool) -> None:
+    def __init__(self, members: int, numbers: int, forest_share: float) -> None:
         super().__init__()
-        self.members = nn.ModuleList(Member(use_scales) for _ in range(members))
-        self.forest, self.use_scales = Forest(), use_scales
-        # The trees do better on planets, where the scales decide, and the CNNs on junk.
-        self.forest_share = 0.7 if use_scales else 0.2
+        self.members = nn.ModuleList(Member(numbers) for _ in range(members))
+        self.forest, self.forest_share = Forest(), forest_share
         self.register_buffer("calibration", torch.tensor([1.0, 0.0]))
 
     def forward(
-        self, global_view: Tensor, local_views: Tensor, noise: Tensor, shape: Tensor, scales: Tensor
+        self, global_view: Tensor, local_views: Tensor, noise: Tensor, summary: Tensor
     ) -> Tensor:
-        summary = self.summary(global_view, local_views, noise, shape, scales)
+        """``summary`` may hold several blocks of rows for the same views: a column for each."""
+        rows, blocks = noise.shape[0], summary.shape[0] // noise.shape[0]
         both_ways = [torch.cat([view, view.flip(-1)]) for view in (global_view, local_views)]
-        both_ways += [torch.cat([numbers, numbers]) for numbers in (noise, summary)]
-        nets = torch.stack([member(*both_ways) for member in self.members]).mean(0)
-        odds = torch.lerp(nets.view(2, -1).mean(0), self.forest(summary), self.forest_share)
-        return self.calibration[0] * odds + self.calibration[1]
-
-    def summary(
-        self, global_view: Tensor, local_views: Tensor, noise: Tensor, shape: Tensor, scales: Tensor
-    ) -> Tensor:
-        return summarise(
-            global_view, local_views, noise, shape, scales if self.use_scales else None
-        )
-
-    def member_inputs(self, data: dict[str, Tensor]) -> dict[str, Tensor]:
-        """``data`` with the summary in place of the shape and the scales."""
-        summary = self.summary(*(data[name] for name in INPUTS))
-        return {k: v for k, v in data.items() if k not in ("shape", "scales")} | {
-            "summary": summary
-        }
+        numbers = summary.view(blocks, 1, rows, -1).expand(-1, 2, -1, -1).flatten(0, 2)
+        nets = torch.stack(
+            [
+                member.decide(
+                    member.read(*both_ways, noise.repeat(2, 1)).repeat(blocks, 1), numbers
+                )
+                for member in self.members
+            ]
+        ).mean(0)
+        trees = self.forest(summary).view(blocks, rows)
+        odds = torch.lerp(nets.view(blocks, 2, rows).mean(1), trees, self.forest_share)
+        return (self.calibration[0] * odds + self.calibration[1]).T
 
 
 class Classifiers(nn.Module):
@@ -112,12 +111,35 @@ class Classifiers(nn.Module):
     def __init__(self, kind: str = "classifiers", members: int = 4) -> None:
         super().__init__()
         self.settings = {"kind": kind, "members": members}
-        self.transit = Ensemble(members, use_scales=False)
-        self.planet = Ensemble(members, use_scales=True)
+        # The trees do better on planets, where the scales decide, and the CNNs on junk.
+        self.transit = Ensemble(members, _SHAPE_NUMBERS, forest_share=0.2)
+        self.planet = Ensemble(members, _ALL_NUMBERS, forest_share=0.6)
 
     def forward(
-        self, global_view: Tensor, local_views: Tensor, noise: Tensor, shape: Tensor, scales: Tensor
+        self,
+        global_view: Tensor,
+        local_views: Tensor,
+        noise: Tensor,
+        shape: Tensor,
+        scales: Tensor,
+        star: Tensor,
     ) -> Tensor:
-        """The two log odds, at even prior odds."""
-        inputs = (global_view, local_views, noise, shape, scales)
-        return torch.stack([self.transit(*inputs), self.planet(*inputs)], dim=1)
+        """The log odds, at even prior odds: of a transit, of a planet, and of one on any star."""
+        views = (global_view, local_views, noise)
+        summary, trapezoid = summarise(*views, shape)
+        with_and_without = [
+            torch.cat([summary, physical(trapezoid, local_views, noise, scales, host)], dim=1)
+            for host in (star, 0 * star)
+        ]
+        odds = [self.transit(*views, summary), self.planet(*views, torch.cat(with_and_without))]
+        return torch.cat(odds, dim=1)
+
+
+def ensemble_inputs(data: Batch, question: str) -> Batch:
+    """What the ensemble for "transit" or "planet" reads of a batch of examples."""
+    views = {name: data[name] for name in ("global_view", "local_views", "noise")}
+    summary, trapezoid = summarise(**views, shape=data["shape"])
+    if question == "planet":
+        more = physical(trapezoid, data["local_views"], data["noise"], data["scales"], data["star"])
+        summary = torch.cat([summary, more], dim=1)
+    return views | {"summary": summary}

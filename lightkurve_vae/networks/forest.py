@@ -1,10 +1,23 @@
 """Gradient-boosted trees as a torch module, so that they are saved and run like any network."""
 
 import torch
-from sklearn.ensemble import GradientBoostingClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier
 from torch import Tensor, nn
 
 TREES, DEPTH = 400, 6
+# Slow, random and cautious growth, since many labels are wrong.
+_GROWTH = {
+    "learning_rate": 0.035,
+    "max_features": 0.12,
+    "min_samples_leaf": 40,
+    "l2_regularization": 20.0,
+}
+_STEPS_PER_UNIT = 500
+
+
+def _steps(numbers: Tensor) -> Tensor:
+    """Whole numbers, so that no rounding error decides a fork at a value that many rows share."""
+    return (numbers * _STEPS_PER_UNIT).round()
 
 
 class Forest(nn.Module):
@@ -22,6 +35,7 @@ class Forest(nn.Module):
 
     def forward(self, numbers: Tensor) -> Tensor:
         """The log odds."""
+        numbers = _steps(numbers)
         forks, trees = 2**DEPTH - 1, torch.arange(TREES, device=numbers.device)
         node = torch.zeros_like(numbers[:, :1], dtype=torch.long).expand(-1, TREES)
         for _ in range(DEPTH):
@@ -32,26 +46,25 @@ class Forest(nn.Module):
 
     def grow(
         self, numbers: Tensor, target: Tensor, weight: Tensor, seed: int
-    ) -> GradientBoostingClassifier:
-        boosted = GradientBoostingClassifier(
-            n_estimators=TREES,
-            learning_rate=0.03,
+    ) -> HistGradientBoostingClassifier:
+        boosted = HistGradientBoostingClassifier(
+            max_iter=TREES,
             max_depth=DEPTH,
-            min_samples_leaf=20,
-            subsample=0.5,
-            max_features=0.12,
-            init="zero",
+            max_leaf_nodes=None,
+            early_stopping=False,
             random_state=seed,
-        ).fit(numbers.numpy(), target.numpy(), weight.numpy())
-        for number, (estimator,) in enumerate(boosted.estimators_):
-            tree, nodes = estimator.tree_, [0]
+            **_GROWTH,
+        ).fit(_steps(numbers).numpy(), target.numpy(), weight.numpy())
+        # scikit-learn has no public view of these trees.
+        for number, (predictor,) in enumerate(boosted._predictors):
+            tree, nodes = predictor.nodes, [0]
             for place in range(2**DEPTH - 1):
-                node = nodes[place]
+                node = tree[nodes[place]]
                 # A leaf above the last level becomes a fork with itself on both sides.
-                left, right = tree.children_left[node], tree.children_right[node]
-                nodes += [left, right] if left > 0 else [node, node]
-            forks, leaves = nodes[: 2**DEPTH - 1], nodes[2**DEPTH - 1 :]
-            self.feature[number] = torch.tensor(tree.feature[forks]).clamp(min=0)
-            self.threshold[number] = torch.tensor(tree.threshold[forks])
-            self.leaf[number] = torch.tensor(boosted.learning_rate * tree.value[leaves, 0, 0])
+                nodes += [nodes[place]] * 2 if node["is_leaf"] else [node["left"], node["right"]]
+            forks, leaves = tree[nodes[: 2**DEPTH - 1]], tree[nodes[2**DEPTH - 1 :]]
+            self.feature[number] = torch.tensor(forks["feature_idx"].tolist())
+            self.threshold[number] = torch.tensor(forks["num_threshold"].tolist())
+            self.leaf[number] = torch.tensor(leaves["value"].tolist())
+        self.leaf[0] += boosted._baseline_prediction.item()
         return boosted

@@ -14,6 +14,7 @@ from . import (
     probabilities,
     search,
     transit_times,
+    verdicts,
 )
 from .data_folder import DataFolder
 from .output import Output
@@ -29,6 +30,7 @@ PARTS = {
     "centroids": centroids.evaluate,
     "pixels": pixels.evaluate,
     "probabilities": probabilities.evaluate,
+    "verdicts": verdicts.evaluate,
     "reconstruction": autoencoders.reconstruction,
     "representation": autoencoders.representation,
 }

@@ -84,12 +84,12 @@ def save_autoencoder(
 ) -> None:
     """``record`` joins the recipe. ``reference`` holds the objects that `neighbors` can name."""
     mu, metadata = embed(module, reference), reference.metadata
-    arrays = {name: metadata[name].to_numpy(str) for name in ("name", "disposition")}
+    arrays = {name: metadata[name].to_numpy(str) for name in ("name", "star", "disposition")}
     arrays |= {
         name: metadata[name].to_numpy(np.float32)
         for name in ("period", "duration", "depth", "snr", "scale")
     }
-    arrays |= {"mu": mu, "isolation": isolation(mu, mu, skip=1).astype(np.float32)}
+    arrays |= {"mu": mu, "isolation": isolation(mu, mu, among_them=True).astype(np.float32)}
     recipe = {
         "content": "autoencoder",
         "name": path.stem,

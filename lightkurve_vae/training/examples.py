@@ -58,7 +58,7 @@ def read_example(
     bins: int = GLOBAL_BINS,
     select: bool = False,
 ) -> Example:
-    """With ``select``, the fact ``selected`` says whether the paper would train on the signal."""
+    """With ``select``, ``selected`` says whether the paper would train on the signal."""
     inputs, view = encoder_inputs(fold, kind, bins)
     signal = fold.signal
     selected = not select or (passes_flags(known) and fit(fold).smse(view) <= 1)

@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+_CATALOGUES = {"KEPLER": "KIC", "K2": "EPIC", "TESS": "TIC"}
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Embedding(Result):
     """A signal's place in an auto-encoder's latent space. ``np.asarray`` gives ``mu``.
@@ -105,9 +108,10 @@ class Embedding(Result):
         return as_folded(self.global_view, self._meta, self.warnings, flux)
 
     def neighbors(self, k: int = 5) -> Table:
-        """The ``k`` most alike catalogued objects, nearest first."""
-        reference = self.network.reference
-        return reference.neighbors(self.mu, whole_number(k, "k", most=len(reference.mu)))
+        """The ``k`` most alike catalogued objects, nearest first, each of another star."""
+        reference, period = self.network.reference, float(self.ephemeris.period.value)
+        count = whole_number(k, "k", most=len(reference.mu))
+        return reference.neighbors(self.mu, count, _names_of_star(self._meta), period)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The global view and its reconstruction."""
@@ -131,3 +135,9 @@ class Embedding(Result):
 
     def rows(self) -> dict[str, str]:
         return {"mu": self._numbers(), "Model": self.model}
+
+
+def _names_of_star(meta: dict[str, Any]) -> list[str]:
+    catalogue = _CATALOGUES.get(str(meta.get("MISSION")).upper())
+    labels = [str(meta[key]) for key in ("LABEL", "OBJECT") if meta.get(key)]
+    return [*labels, f"{catalogue} {meta.get('TARGETID')}"] if catalogue else labels

@@ -1,5 +1,6 @@
 """The catalogued objects that a model carries, as landmarks of its latent space."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,26 +11,26 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
 from ..numerics.arrays import Floats, Ints
+from ..numerics.neighbours import mean_neighbour_distance
 
 ANOMALY_NEIGHBOURS = 10
 # Burda et al. (2016) call a dimension active if its posterior means vary by more than this.
 ACTIVE_VARIANCE = 0.01
+# Two catalogues give one signal's period alike to this share, even from a single TESS sector.
+_SAME_PERIOD = 1e-3
 
 
-def isolation(points: Floats, mu: Floats, skip: int = 0) -> Floats:
+def isolation(points: Floats, mu: Floats, among_them: bool = False) -> Floats:
     """The mean distance of each point to its nearest rows of ``mu``."""
-    count = min(ANOMALY_NEIGHBOURS + skip, len(mu))
-    return np.concatenate(
-        [
-            np.partition(cdist(points[start : start + 256], mu), count - 1)[:, :count].sum(1)
-            for start in range(0, len(points), 256)
-        ]
-    ) / (count - skip)
+    return mean_neighbour_distance(points, mu, ANOMALY_NEIGHBOURS, among_them=among_them)
 
 
 @dataclass(frozen=True, eq=False)
 class Reference:
-    """One row per object. Times are in days, and ``scale`` is the global view's deviation."""
+    """One row per object. Times are in days, and ``scale`` is the global view's deviation.
+
+    In a file that does not say which ``star`` each object is on, each has its own.
+    """
 
     name: NDArray[np.str_]
     disposition: NDArray[np.str_]
@@ -40,14 +41,25 @@ class Reference:
     snr: Floats
     scale: Floats
     isolation: Floats
+    star: NDArray[np.str_] | None = None
 
     def nearest(self, z: Floats, count: int) -> tuple[Ints, Floats]:
         distance = cdist(z[None], self.mu)[0]
         index = np.argsort(distance, kind="stable")[:count]
         return index, distance[index]
 
-    def neighbors(self, z: Floats, count: int) -> Table:
-        index, distance = self.nearest(z, count)
+    def neighbors(self, z: Floats, count: int, own_names: Sequence[str], period: float) -> Table:
+        """The nearest object of each star, leaving out the star of the signal itself.
+
+        That is known by one of ``own_names``, or as the nearest object of the same ``period``.
+        """
+        index, distance = self.nearest(z, len(self.mu))
+        stars = (self.name if self.star is None else self.star)[index]
+        itself = np.isin(stars, own_names) | np.isin(self.name[index], own_names)
+        itself[np.flatnonzero(np.abs(self.period[index] / period - 1) < _SAME_PERIOD)[:1]] = True
+        first = np.sort(np.unique(stars, return_index=True)[1])
+        kept = first[~np.isin(stars[first], stars[itself])][:count]
+        index, distance = index[kept], distance[kept]
         table = Table(
             {
                 "name": self.name[index],
@@ -71,7 +83,7 @@ class Reference:
         return confirmed if len(confirmed) else np.arange(len(self.mu))
 
     def describe(self) -> Table:
-        from scipy.stats import rankdata
+        from scipy.stats import spearmanr
 
         quantities = {
             "period": self.period,
@@ -80,10 +92,17 @@ class Reference:
             "depth": self.depth,
             "snr": self.snr,
         }
-        ranks = rankdata(np.column_stack([self.mu, *quantities.values()]), axis=0)
-        ranks = (ranks - ranks.mean(0)) / np.maximum(ranks.std(0), 1e-12)
         latent = self.mu.shape[1]
-        correlation = ranks[:, :latent].T @ ranks[:, latent:] / len(ranks)
+        correlation = np.array(
+            [
+                [
+                    spearmanr(x, y).statistic if np.ptp(x) and np.ptp(y) else 0
+                    for y in quantities.values()
+                ]
+                for x in self.mu.T
+            ],
+            dtype=float,
+        )
         columns: dict[str, Any] = {
             "dimension": np.arange(latent),
             "spread": self.mu.std(0, dtype=float).round(2),

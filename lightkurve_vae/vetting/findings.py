@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import astropy.units as u
+from astropy.table import Table
 
 from ..checks.centroid import check_centroid
 from ..checks.check import Check, warnings_of
@@ -32,12 +33,13 @@ from ..transit.measurement import Measurement
 from ..transit.planet import Planet, deepest_secondary
 from ..transit.result import TransitFit
 from ..transit.transits import Transits
+from ..vae.autoencoder import Autoencoder
 from ..vae.embedding import Embedding
 from ..views.dips import Dips
-from ..views.fold import View
+from ..views.fold import Fold, View
 from .methods import Methods
 from .probabilities import Probabilities
-from .verdict import decide
+from .verdict import decide, position_check
 
 # The order in which checks are shown: is it real, is it periodic, is it a planet, is it here?
 CHECK_NAMES = (
@@ -59,6 +61,7 @@ class Findings(Result):
     reasons: tuple[str, ...] = ()
     likeness: TransitLikeness | None = None
     embedding: Embedding | None = None
+    neighborhood: Embedding | None = None
     odds: Probabilities | None = None
     fit: TransitFit | None = None
     planet: Planet | None = None
@@ -89,6 +92,15 @@ class Findings(Result):
         """In Earth radii. None without the star's radius, or without a fit."""
         return self.planet.radius if self.planet else None
 
+    def neighbors(self, k: int = 5) -> Table:
+        """The ``k`` most alike catalogued objects, nearest first, each of another star.
+
+        They come from the multi-view model, unless ``model=`` named a model of your own.
+        """
+        if self.neighborhood is None:
+            raise ValueError("There are no neighbours without 'embedding' among the results.")
+        return self.neighborhood.neighbors(k)
+
 
 def examine(
     signal: Signal, methods: Methods, star: Star | None = None, stamps: tuple[Stamp, ...] = ()
@@ -117,7 +129,8 @@ def examine(
     if "embedding" in wanted:
         parts["embedding"] = Embedding.of(main, methods.network).result()
     if "probabilities" in wanted:
-        parts["odds"] = methods.classifier.judge(main, methods.prior).result()
+        position = position_check(by_name)
+        parts["odds"] = methods.classifier.judge(main, methods.prior, star, position).result()
     if "view" in wanted:
         parts["view"] = main.global_view()
 
@@ -127,6 +140,8 @@ def examine(
     for name, part in parts.items():
         warnings |= getattr(part, "warnings_by_topic", {})
         parts[name] = part.with_warnings(shared) if isinstance(part, Result) else part
+    if "embedding" in wanted:
+        parts["neighborhood"] = _neighborhood(main, parts["embedding"])
     if methods.gives_verdict:
         parts["verdict"], parts["reasons"] = decide(by_name, main, parts["odds"])
     findings = Findings(
@@ -141,6 +156,18 @@ def examine(
         **parts,
     )
     return findings, measured
+
+
+def _neighborhood(fold: Fold, embedding: Embedding) -> Embedding:
+    """The paper's models see one coarse view, in which hot Jupiters lie among the binaries."""
+    network = embedding.network
+    if network.kind == "multiview" or not network.is_bundled:
+        return embedding
+    try:
+        return Embedding.of(fold, Autoencoder.load("multiview")).result()
+    except ValueError:
+        # A binned fold may be fine enough for the global view, and too coarse for a local one.
+        return embedding
 
 
 def _transit_parts(measured: Measurement, star: Star) -> dict[str, Any]:

@@ -6,23 +6,36 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
+from ..checks.check import Check
+from ..inputs.star import Star
 from ..inputs.warnings import Warnings
 from ..models.archive import Archive, cached, locate
 from ..models.runner import Deferred, Network
 from ..numerics.arrays import Floats
-from ..views.features import features
+from ..views.features import features, star_features
 from ..views.fold import Fold
 from ..views.warnings import range_warnings
 
-CAVEAT = "From the flux alone: they cannot see a blend, and are not validation probabilities"
+_CAVEAT = "The probabilities rank signals, and do not validate a planet"
 # A few thousand labels cannot vouch for anything surer than this.
 _SUREST = 0.999
 _MOST_WITHOUT_DIP = 0.01
+# The factors on a planet's odds when the dip is found on the star. A centroid misses many blends.
+_ON_TARGET = {"centroid": 1.3, "pixels": 2.0}
+# A blend is found off its star some 40 times as often as a planet is. And however much the flux
+# looks like a planet's, a few in a hundred such signals are blends.
+_OFF_TARGET, _SUREST_OF_NO_BLEND = 1 / 40, 0.95
+_UNKNOWN_STAR = Star()
 
 
 class Probabilities(NamedTuple):
+    """``planet_on_any_star`` is ``planet_if_transit`` with the stellar values left out."""
+
     transit: float
     planet_if_transit: float
+    planet_on_any_star: float
+    knew_star: bool
+    knew_position: bool
     model: str
     warnings_by_topic: Warnings
 
@@ -30,22 +43,53 @@ class Probabilities(NamedTuple):
     def planet(self) -> float:
         return self.transit * self.planet_if_transit
 
+    @property
+    def caveat(self) -> str:
+        """What the probabilities could not take into account."""
+        gaps = [] if self.knew_star else ["The star's size is not known"]
+        gaps += [] if self.knew_position else ["Without a position they cannot see a blend"]
+        return ". ".join([_CAVEAT, *gaps])
+
 
 class Classifier(Network):
     @classmethod
     def load(cls, source: Any = "vetter") -> "Classifier":
         return cached(_open, locate(source, "classifier"))
 
-    def judge(self, fold: Fold, prior: tuple[float, float]) -> Deferred[Probabilities]:
-        present = fold.dips.present
+    def judge(
+        self,
+        fold: Fold,
+        prior: tuple[float, float],
+        star: Star = _UNKNOWN_STAR,
+        position: Check | None = None,
+    ) -> Deferred[Probabilities]:
+        """``position`` is the check "centroid" or "pixels"."""
+        present, host = fold.dips.present, star_features(star)
         warnings = range_warnings(self.recipe["name"], self.recipe["ranges"], fold)
 
         def finish(odds: Floats) -> Probabilities:
-            transit, planet = expit(odds.clip(-logit(_SUREST), logit(_SUREST)) + logit(prior))
-            transit = transit if present else min(transit, _MOST_WITHOUT_DIP)
-            return Probabilities(float(transit), float(planet), self.label, warnings)
+            odds = odds.clip(-logit(_SUREST), logit(_SUREST))
+            transit = float(expit(odds[0] + logit(prior[0])))
+            planet, on_any_star = expit(_given_position(odds[1:], position) + logit(prior[1]))
+            return Probabilities(
+                transit=transit if present else min(transit, _MOST_WITHOUT_DIP),
+                planet_if_transit=float(planet),
+                planet_on_any_star=float(on_any_star),
+                knew_star=bool(host.any()),
+                knew_position=position is not None and position.passed is not None,
+                model=self.label,
+                warnings_by_topic=warnings,
+            )
 
-        return Deferred(self, "odds", features(fold), finish)
+        return Deferred(self, "odds", features(fold) | {"star": host}, finish)
+
+
+def _given_position(log_odds: Floats, position: Check | None) -> Floats:
+    if position is None or position.passed is None:
+        return log_odds
+    if position.passed:
+        return np.minimum(log_odds + np.log(_ON_TARGET[position.name]), logit(_SUREST))
+    return np.minimum(log_odds, logit(_SUREST_OF_NO_BLEND)) + np.log(_OFF_TARGET)
 
 
 def checked_prior(prior: Any) -> tuple[float, float]:

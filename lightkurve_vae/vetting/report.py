@@ -13,7 +13,7 @@ from ..vae.embedding import Embedding
 from .evidence import Evidence
 from .findings import Findings, examine
 from .methods import Methods
-from .probabilities import CAVEAT, Probabilities
+from .probabilities import Probabilities
 from .saving import Saveable
 from .words import Words
 
@@ -39,6 +39,8 @@ class Report(Findings, Saveable):
     likeness, embedding, fit, transits
         As `transit_likeness`, `to_vae_embedding`, `fit_transit` and `measure_transits` give them.
         ``transits`` is None for a ready-made fold.
+    neighborhood : Embedding
+        The embedding from which `neighbors` come.
     star : Star
     planet : Planet
         The companion's radius, orbit and temperature, as far as the star is known.
@@ -54,6 +56,7 @@ class Report(Findings, Saveable):
 
     likeness: TransitLikeness
     embedding: Embedding
+    neighborhood: Embedding
     odds: Probabilities
     fit: TransitFit
     planet: Planet
@@ -113,7 +116,7 @@ class Report(Findings, Saveable):
     def summary(self) -> str:
         return (
             f"{self.verdict}, p_transit={self.p_transit:.3f}, p_planet={self.p_planet:.3f}, "
-            f"S/N {self.snr:.1f}, {self.model}. {CAVEAT}"
+            f"S/N {self.snr:.1f}, {self.model}. {self.odds.caveat}"
         )
 
     def rows(self) -> dict[str, str]:

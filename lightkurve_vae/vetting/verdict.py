@@ -16,8 +16,8 @@ CANDIDATE = "planet candidate"
 # From the most promising to the least.
 VERDICTS = (CANDIDATE, SINGLE, UNCLEAR, WRONG_PERIOD, FALSE_POSITIVE, NOT_A_TRANSIT, NO_SIGNAL)
 
-# A failure of these marks a binary or another star. One of those only withholds "candidate".
-REJECTING = ("odd_even", "odd_even_timing", "secondary", "radius", "centroid", "pixels")
+# A failure of these marks a binary. One of those only withholds "candidate".
+REJECTING = ("odd_even", "odd_even_timing", "secondary", "radius")
 DOUBTING = ("snr", "shape", "sinusoid", "period", "consistency", "density")
 # With no failed check, only odds this clear make a false positive. Nearer even, it is a toss.
 CLEAR_ODDS = 0.2
@@ -73,14 +73,13 @@ def _verdict(checks: Mapping[str, Check], fold: Fold, odds: Probabilities) -> tu
     if not by_network and "snr" in failed:
         return NO_SIGNAL, []
 
-    # The pixels see the star itself, where a centroid cannot tell it from a close neighbour.
-    rejected = failed.intersection(REJECTING) - (
-        {"centroid"} if _passed(checks, "pixels") else set()
-    )
+    rejected = failed.intersection(REJECTING) or position_check(checks).failed
     if single and not rejected:
         return SINGLE, []
     figure = f"(p_planet {odds.planet:.3f})"
-    if by_network and (rejected or odds.planet_if_transit < CLEAR_ODDS):
+    # Stellar values that the transit contradicts may be what is wrong, so they condemn nothing.
+    benefit_of_doubt = odds.planet_on_any_star if "density" in failed else 0.0
+    if by_network and (rejected or max(odds.planet_if_transit, benefit_of_doubt) < CLEAR_ODDS):
         like_impostors = f"It is more like false positives than like planets {figure}."
         return FALSE_POSITIVE, [like_impostors] if odds.planet_if_transit < 0.5 else []
     if by_network != by_shape:
@@ -90,5 +89,6 @@ def _verdict(checks: Mapping[str, Check], fold: Fold, odds: Probabilities) -> tu
     return CANDIDATE, [f"It is more like planets than like false positives {figure}."]
 
 
-def _passed(checks: Mapping[str, Check], name: str) -> bool:
-    return name in checks and checks[name].passed is True
+def position_check(checks: Mapping[str, Check]) -> Check:
+    """The pixels see the star itself, where a centroid cannot tell it from a close neighbour."""
+    return checks["centroid" if checks["pixels"].passed is None else "pixels"]

@@ -7,7 +7,6 @@ from ..checks.check import Check
 from ..inputs.ephemeris import Ephemeris
 from ..inputs.star import Star
 from ..result import describe_ephemeris, with_error
-from .probabilities import CAVEAT
 from .verdict import NO_SIGNAL, WRONG_PERIOD
 
 if TYPE_CHECKING:
@@ -46,13 +45,14 @@ class Words:
         said = " ".join(check.message for check in checks)
         reasons = [reason for reason in report.reasons if reason not in said]
         said = " ".join([said, *reasons])
-        models = ", ".join([report.likeness.model, report.embedding.model, report.model])
+        embeddings = dict.fromkeys([report.embedding.model, report.neighborhood.model])
+        models = ", ".join([report.likeness.model, *embeddings, report.model])
         return cls(
             lead=[line for line in (_tally(checks), " ".join(reasons)) if line],
             checks=_check_lines(checks),
             warnings=[warning for warning in report.warnings if warning not in said],
             numbers={title: rows for title, rows in _numbers(report).items() if rows},
-            small_print={"Probabilities": CAVEAT, "Models": models},
+            small_print={"Probabilities": report.odds.caveat, "Models": models},
         )
 
     def as_text(self) -> str:
@@ -79,7 +79,7 @@ def neighbour_rows(report: "Report") -> list[tuple[str, ...]]:
             f"{row['depth_ppm']:.0f}",
             f"{row['distance']:.2f}",
         )
-        for row in report.embedding.neighbors(_NEIGHBOURS)
+        for row in report.neighbors(_NEIGHBOURS)
     ]
     return [("Name", "Disposition", "Period (d)", "Depth (ppm)", "Distance"), *rows]
 

@@ -19,7 +19,9 @@ from .maps import kepler_map, tess_map
 
 MAPS = {"kepler": kepler_map, "tess": tess_map}
 NAMES = (*MAPS, *KINDS, "vetter")
-_CORPUS = "Kepler DR24, TESS QLP and SPOC folds, and signals made from raw stars; train split"
+_CORPUS = "Kepler, QLP and SPOC folds, and real and synthetic signals on light curves; train split"
+# So that the KOIs, which are the cleanest examples, stay half of the multi-view model's diet.
+_SAMPLED_SHARE = 0.3
 
 
 def rebuild(data: Path, output: Path, only: Sequence[str] = NAMES, seed: int = 0) -> None:
@@ -65,27 +67,31 @@ def build_recurrent(data: DataFolder, path: Path, seed: int, **settings: Any) ->
 
 
 def build_multiview(training: Examples, validation: Examples, path: Path, seed: int) -> None:
-    metadata = training.metadata
-    catalogued = _is_koi(training) | (
-        metadata.source.isin(["qlp", "spoc"]) & metadata.toi_disposition.notna()
-    )
-    reference = training[catalogued & metadata.variant.eq(False)]
-    training, validation = _mixture(training, seed), _mixture(validation, seed)
+    reference = landmarks(training)
+    training, validation = mixture(training, seed), mixture(validation, seed)
     _build(default_settings("multiview"), training, validation, reference, path, seed, _CORPUS)
+
+
+def landmarks(examples: Examples) -> Examples:
+    """The KOIs and TOIs that can be named as neighbours."""
+    metadata = examples.metadata
+    on_curves = (metadata.source == "raw") & metadata.name.str.startswith("TIC")
+    catalogued = _is_koi(examples) | metadata.toi_disposition.notna() | on_curves
+    return examples[catalogued & metadata.variant.eq(False)]
+
+
+def mixture(examples: Examples, seed: int) -> Examples:
+    """Every KOI twice, and a sample of the other transits: altered, from TESS, or injected."""
+    metadata, koi = examples.metadata, _is_koi(examples)
+    others = (metadata.kind == "transit") & (koi | (metadata.source != "kepler"))
+    sampled = np.random.default_rng(seed).random(len(metadata)) < _SAMPLED_SHARE
+    return Examples.joined(
+        [*[examples[koi & metadata.variant.eq(False)]] * 2, examples[others & sampled]]
+    )
 
 
 def _is_koi(examples: Examples) -> Any:
     return examples.metadata.koi.notna() & examples.metadata.scale_ppm.notna()
-
-
-def _mixture(examples: Examples, seed: int) -> Examples:
-    """Every KOI twice, and a sample of the other transits: altered, from TESS, or injected."""
-    metadata, koi = examples.metadata, _is_koi(examples)
-    others = (metadata.kind == "transit") & (koi | (metadata.source != "kepler"))
-    sampled = np.random.default_rng(seed).random(len(metadata)) < 0.3
-    return Examples.joined(
-        [*[examples[koi & metadata.variant.eq(False)]] * 2, examples[others & sampled]]
-    )
 
 
 def _build(

@@ -1,20 +1,18 @@
-"""Labelled signals made from real stars, and passed through the code that users run."""
+"""Synthetic signals on real stars: plain planets, and the kinds of junk."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ...inputs.curve import Curve
 from ...inputs.signal import Signal
-from ...search.prepare import clean_curve, prepare
+from ...search.prepare import clean_curve
 from ...simulation.injection import inject, log_uniform, random_ephemeris
 from ...simulation.simulate import spots
-from ...views.fold import Fold, fold
-from ..data_folder import FULL_MISSION_POINTS, DataFolder, ephemeris
+from ...views.fold import fold
+from ..data_folder import FULL_MISSION_POINTS, DataFolder
 
 Generator = np.random.Generator
 Maker = Callable[[Curve, Generator], Signal]
@@ -50,9 +48,12 @@ def with_flux(signal: Signal, flux: np.ndarray) -> Signal:
     return replace(signal, curve=replace(signal.curve, flux=flux))
 
 
+def flipped(curve: Curve) -> Curve:
+    return replace(curve, flux=np.maximum(2 * np.median(curve.flux) - curve.flux, 0.01))
+
+
 def inverted(signal: Signal) -> Signal:
-    flux = signal.curve.flux
-    return with_flux(signal, np.maximum(2 * np.median(flux) - flux, 0.01))
+    return replace(signal, curve=flipped(signal.curve))
 
 
 def anywhere(curve: Curve, rng: Generator) -> tuple[Signal, float]:
@@ -62,31 +63,12 @@ def anywhere(curve: Curve, rng: Generator) -> tuple[Signal, float]:
 def planet(curve: Curve, rng: Generator) -> Signal:
     control, impact = anywhere(curve, rng)
     if rng.random() < 0.2:
-        made = inject(control, impact, depth=log_uniform((3e-3, 0.025), rng))
+        injection = inject(control, impact, depth=log_uniform((3e-3, 0.025), rng))
     else:
-        made = inject(control, impact, snr=log_uniform((9, 100), rng))
-    if made.depth > _DEEPEST_PLANET or made.snr < 9:
+        injection = inject(control, impact, snr=log_uniform((9, 100), rng))
+    if injection.depth > _DEEPEST_PLANET or injection.snr < 9:
         raise ValueError("No planet would show on this star.")
-    return made.signal
-
-
-def binary(curve: Curve, rng: Generator) -> Signal:
-    control, _ = anywhere(curve, rng)
-    control = replace(
-        control, duration=min(control.duration * rng.uniform(1, 2), control.period / 5)
-    )
-    twins = rng.random() < 0.3
-    if twins:
-        control = replace(control, period=2 * control.period)
-    share = rng.uniform(0.5, 1) if twins else log_uniform((0.01, 0.8), rng)
-    impact = rng.uniform(0.9, 1.2) if twins or rng.random() < 0.6 else rng.uniform(0, 0.9)
-    made = inject(control, impact, depth=log_uniform((0.02, 0.4), rng), secondary_share=share)
-    # Most are diluted, as a background binary is.
-    dilution = min(1, log_uniform((15, 3000), rng) / made.snr)
-    if made.snr * dilution < 12:
-        raise ValueError("No binary would show on this star.")
-    signal = with_flux(control, curve.flux + dilution * (made.signal.curve.flux - curve.flux))
-    return replace(signal, period=signal.period / 2) if twins else signal
+    return injection.signal
 
 
 def nothing(curve: Curve, rng: Generator) -> Signal:
@@ -125,54 +107,10 @@ def variable(curve: Curve, rng: Generator) -> Signal:
     )
 
 
-# Each maker with its share of the examples, and its kind as the catalogues name it.
-MAKERS: dict[Maker, tuple[float, str]] = {
-    planet: (0.36, "transit"),
-    binary: (0.16, "transit"),
-    nothing: (0.12, "junk"),
-    upside_down: (0.10, "junk"),
-    scrambled: (0.10, "junk"),
-    variable: (0.16, "junk"),
-}
-
-
-def synthetic_folds(
-    stars: dict[str, list[Curve]], count: int, rng: Generator
-) -> Iterator[tuple[Fold, dict[str, Any]]]:
-    """Up to ``count`` folds, on each group of stars in turn."""
-    makers, groups = list(MAKERS), list(stars.values())
-    for trial in range(count):
-        group = groups[trial % len(groups)]
-        maker = makers[rng.choice(len(makers), p=[share for share, _ in MAKERS.values()])]
-        try:
-            signal = maker(group[rng.integers(len(group))], rng)
-            folded = fold(perturbed(signal, rng) if rng.random() < 0.5 else signal, "lightkurve")
-        except ValueError:
-            continue
-        yield (
-            folded,
-            {
-                "source": "made",
-                "maker": maker.__name__,
-                "kind": MAKERS[maker][1],
-                "planet": maker is planet,
-            },
-        )
-
-
-def real_folds(
-    data: DataFolder, rows: pd.DataFrame, rng: Generator
-) -> Iterator[tuple[Fold, dict[str, Any]]]:
-    """Catalogued signals on unfolded light curves: as listed, perturbed, and upside down."""
-    for row in rows.itertuples():
-        signal = prepare(data.light_curve(row.star), ephemeris(row))
-        known = {"source": "raw", "kind": row.kind, "planet": row.planet, "label": row.label}
-        junk = known | {"kind": "junk", "planet": False}
-        variants = [
-            (signal, known),
-            *((perturbed(signal, rng), known) for _ in range(4)),
-            (inverted(signal), junk),
-        ]
-        for variant, metadata in variants:
-            with suppress(ValueError):
-                yield fold(variant, "lightkurve"), metadata
+def sinusoid(curve: Curve, rng: Generator) -> Signal:
+    """From barely seen to far above the noise, with any duration claimed for its trough."""
+    period = log_uniform((0.15, min(15, curve.span / 2)), rng)
+    epoch = curve.time[0] + rng.uniform(0, period)
+    wave = np.cos(2 * np.pi * (curve.time - epoch) / period)
+    flux = curve.flux * (1 - log_uniform((1e-4, 0.1), rng) * wave)
+    return Signal(replace(curve, flux=flux), period, epoch, period * log_uniform((0.02, 0.45), rng))
