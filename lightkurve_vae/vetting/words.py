@@ -16,8 +16,8 @@ Rows = dict[str, str]
 NEIGHBOURS_TITLE = "Most alike among catalogued signals"
 _OUTCOME_ORDER = ("fail", "pass", "not tested")
 _MOST_ALIASES, _NEIGHBOURS = 4, 5
-# No trials on noise can vouch for a smaller false-alarm probability than this.
-_RAREST = 1e-6
+# Below this, a false-alarm probability is an extrapolation from the trials on real noise.
+_RAREST = 0.003
 
 
 class CheckLine(NamedTuple):
@@ -84,6 +84,10 @@ def neighbour_rows(report: "Report") -> list[tuple[str, ...]]:
     return [("Name", "Disposition", "Period (d)", "Depth (ppm)", "Distance"), *rows]
 
 
+def describe_false_alarm(chance: float) -> str:
+    return f"{chance:.2g}" if chance > _RAREST else f"below {_RAREST:g}"
+
+
 def _lines(rows: Rows) -> list[str]:
     return [f"{name}: {value}" for name, value in rows.items()]
 
@@ -146,9 +150,7 @@ def _aliases(ephemeris: Ephemeris) -> str:
 def _signal_rows(report: "Report") -> Rows:
     rows = {"S/N": f"{report.snr:.1f}"}
     if (chance := report.false_alarm_probability) is not None:
-        rows["False-alarm probability"] = (
-            f"{chance:.2g}" if chance > _RAREST else f"below {_RAREST:g}"
-        )
+        rows["False-alarm probability"] = describe_false_alarm(chance)
     if report.transits is not None:
         rows["Transits timed"] = str(report.transits.used.sum())
     return rows | {
