@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+
 from ..checks.check import Check
+from ..networks.grids import COARSE_BINS
 from ..views.fold import Fold
 from .probabilities import Probabilities
 
@@ -21,8 +24,10 @@ REJECTING = ("odd_even", "odd_even_timing", "secondary", "radius")
 DOUBTING = ("snr", "shape", "sinusoid", "period", "consistency", "density")
 # With no failed check, only odds this clear make a false positive. Nearer even, it is a toss.
 CLEAR_ODDS = 0.2
+# The classifiers have seen few folds with data over less than this share of the period.
+_LEAST_COVERED = 0.5
 # A searched signal must be less likely than this to be the highest peak of noise.
-FALSE_ALARM_LIMIT = 0.01
+FALSE_ALARM_LIMIT = 0.03
 
 
 def decide(
@@ -77,9 +82,7 @@ def _verdict(checks: Mapping[str, Check], fold: Fold, odds: Probabilities) -> tu
     if single and not rejected:
         return SINGLE, []
     figure = f"(p_planet {odds.planet:.3f})"
-    # Stellar values that the transit contradicts may be what is wrong, so they condemn nothing.
-    benefit_of_doubt = odds.planet_on_any_star if "density" in failed else 0.0
-    if by_network and (rejected or max(odds.planet_if_transit, benefit_of_doubt) < CLEAR_ODDS):
+    if by_network and (rejected or _clearly_no_planet(odds, fold, "density" in failed)):
         like_impostors = f"It is more like false positives than like planets {figure}."
         return FALSE_POSITIVE, [like_impostors] if odds.planet_if_transit < 0.5 else []
     if by_network != by_shape:
@@ -87,6 +90,13 @@ def _verdict(checks: Mapping[str, Check], fold: Fold, odds: Probabilities) -> tu
     if odds.planet < 0.5 or failed.intersection(DOUBTING):
         return UNCLEAR, [f"The evidence is mixed {figure}."]
     return CANDIDATE, [f"It is more like planets than like false positives {figure}."]
+
+
+def _clearly_no_planet(odds: Probabilities, fold: Fold, star_in_doubt: bool) -> bool:
+    """Low odds condemn only if they rest on the whole orbit, and on a star that may be right."""
+    best = max(odds.planet_if_transit, odds.planet_on_any_star if star_in_doubt else 0.0)
+    covered = float(np.mean(fold.global_view(COARSE_BINS).count > 0))
+    return best < CLEAR_ODDS and covered >= _LEAST_COVERED
 
 
 def position_check(checks: Mapping[str, Check]) -> Check:
