@@ -169,6 +169,12 @@ def test_depths_that_disagree_withhold_the_verdict():
     assert "consistency" in report.flags and report.verdict != "planet candidate"
 
 
+def test_one_cleanly_absent_transit_of_four_is_not_forgiven():
+    time = observing(1400, days=14)
+    flux = np.where(np.abs(time - EPOCH - 2 * PERIOD) < 1, 1, dips(time))
+    assert "consistency" in star(time, flux).vet(PERIOD, EPOCH, DURATION).flags
+
+
 @pytest.mark.parametrize("fault", ["scattered light", "lost pointing", "half in a gap"])
 def test_one_spoiled_transit_does_not_fail_a_planet(fault):
     time, rng = observing(1400), np.random.default_rng(3)

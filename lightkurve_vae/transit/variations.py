@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import chdtrc, ndtri
 
 from ..inputs.signal import Signal
-from ..numerics.arrays import Floats, median
+from ..numerics.arrays import Bools, Floats, median
 from .ephemeris_fit import Line
 from .events import Events, best_shifts
 
@@ -21,6 +21,8 @@ _ERROR_MARGIN = 1.25
 # One transit in so many, and at least one of four, may be spoiled by a ramp without counting.
 _ONE_SPOILED_IN = 10
 _LEAST_EVENTS = 4
+_ABSENT_SIGMA = 1.5
+# Beyond this, a tail probability is too small for a float.
 _MOST_SIGMA = 37.0
 
 
@@ -57,7 +59,9 @@ def depth_scatter(events: Events) -> Excess | None:
     if len(depth) < 2 or (mean := np.average(depth, weights=error**-2)) <= 0:
         return None
     usual = median(depth) if len(depth) > 2 else mean
-    found = _excess((depth - usual) / mean, error / mean, fitted=1, least=_LEAST_DEPTH_SCATTER)
+    # A ramp spoils a depth at random. A transit that is cleanly absent is no such accident.
+    absent = np.abs(depth) < _ABSENT_SIGMA * error
+    found = _excess((depth - usual) / mean, error / mean, 1, _LEAST_DEPTH_SCATTER, absent)
     # The spoiled events that are forgiven above must not be what makes the signal.
     weight = error**-2
     carried = 1 - np.minimum(depth, max(usual, 0) + 3 * error) @ weight / weight.sum() / mean
@@ -96,10 +100,13 @@ def odd_even_delay(signal: Signal, events: Events, line: Line | None) -> Excess 
     )
 
 
-def _excess(residual: Floats, error: Floats, fitted: int, least: float) -> Excess:
+def _excess(
+    residual: Floats, error: Floats, fitted: int, least: float, trusted: Bools | bool = False
+) -> Excess:
+    """The worst few residuals are forgiven, unless they are ``trusted``."""
     count = len(residual)
     spoiled = max(count // _ONE_SPOILED_IN, 1) if count > fitted + 1 else 0
-    kept = np.argsort(np.abs(residual / error))[: count - spoiled]
+    kept = np.argsort(np.where(trusted, 0, np.abs(residual / error)))[: count - spoiled]
     residual, error = residual[kept], _ERROR_MARGIN * error[kept]
     chi2, freedom = float(np.sum((residual / error) ** 2)), max(len(kept) - fitted, 1)
     sigma = float(np.clip(-ndtri(chdtrc(freedom, chi2)), 0, _MOST_SIGMA))
