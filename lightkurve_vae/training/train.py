@@ -16,7 +16,7 @@ def train(
     signals: Any,
     output: str | Path,
     *,
-    model: Any = "s-vrae",
+    model: str | Path = "s-vrae",
     fine_tune: bool = False,
     bins: int | None = None,
     latent: int | None = None,
@@ -59,10 +59,13 @@ def train(
     validation_share : float
         The share of the stars that is held out.
     detrend : str or None
+        The detrender, as for `to_vae_embedding`. Embed with the same one.
     seed : int
+        The same seed gives the same model on the same hardware.
     device : str, optional
         A torch device. By default a GPU where there is one.
     progress : bool
+        Whether to show a progress bar.
 
     Returns
     -------

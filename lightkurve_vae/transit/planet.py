@@ -8,6 +8,7 @@ import astropy.units as u
 import numpy as np
 
 from ..inputs.star import SOLAR_TEFF, Measured, Star
+from ..result import with_error
 from .model import SOLAR_ORBIT
 from .result import TransitFit
 
@@ -106,7 +107,7 @@ class Planet:
             "insolation": ("Insolation", " times Earth's"),
         }
         return {
-            label: f"{_rounded(value, 3)} ± {_rounded(getattr(self, f'{name}_err'), 2)}{unit}"
+            label: with_error(value, getattr(self, f"{name}_err"), ".3g") + unit
             for name, (label, unit) in labels.items()
             if (value := getattr(self, name)) is not None
         }
@@ -114,10 +115,6 @@ class Planet:
     def __repr__(self) -> str:
         known = ", ".join(f"{label} {value}" for label, value in self.rows().items())
         return f"<Planet: {known or 'needs a fit and the radius of the star'}>"
-
-
-def _rounded(value: u.Quantity, digits: int) -> str:
-    return np.format_float_positional(value.value, digits, fractional=False, trim="-")
 
 
 def flux_share(meta: Mapping[str, Any]) -> float:

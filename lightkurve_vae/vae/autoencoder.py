@@ -7,7 +7,9 @@ import numpy as np
 from astropy.table import Table
 from astropy.time import Time
 from lightkurve import FoldedLightCurve
+from numpy.typing import ArrayLike
 
+from ..inputs.ephemeris import Days
 from ..inputs.quantities import positive_days, whole_number
 from ..models.archive import Archive, cached, locate, raise_as_damaged
 from ..models.runner import Inputs, Network
@@ -58,11 +60,18 @@ class Autoencoder(Network):
             return source
         return cached(_open, locate(source, "autoencoder"))
 
-    def decode(self, z: Any, period: Any = None) -> FoldedLightCurve:
+    def decode(self, z: ArrayLike, period: Days | None = None) -> FoldedLightCurve:
         """The global view that a latent vector stands for.
 
         The period, if not given, is that of the nearest reference object. So is the flux scale
         for "rae" and "vrae", whose embeddings do not hold it.
+
+        Parameters
+        ----------
+        z : array or Embedding
+            As many numbers as the latent space has dimensions.
+        period : float or Quantity, optional
+            A float is in days.
         """
         vector = np.asarray(z, dtype=float)
         if vector.shape != (self.latent,) or not np.isfinite(vector).all():
@@ -75,6 +84,13 @@ class Autoencoder(Network):
         """Synthetic transits, decoded from latent vectors drawn among the reference objects.
 
         With a KL weight as small as the paper's, the unit normal prior is mostly empty space.
+
+        Parameters
+        ----------
+        n : int
+            How many to draw.
+        seed : int, optional
+            The same seed gives the same transits.
         """
         rng, reference = np.random.default_rng(seed), self.reference
         samples = []

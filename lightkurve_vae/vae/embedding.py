@@ -108,20 +108,38 @@ class Embedding(Result):
         return as_folded(self.global_view, self._meta, self.warnings, flux)
 
     def neighbors(self, k: int = 5) -> Table:
-        """The ``k`` most alike catalogued objects, nearest first, each of another star."""
+        """The ``k`` most alike catalogued objects, nearest first, each of another star.
+
+        Parameters
+        ----------
+        k : int
+            How many to give.
+        """
         reference, period = self.network.reference, float(self.ephemeris.period.value)
         count = whole_number(k, "k", most=len(reference.mu))
         return reference.neighbors(self.mu, count, _names_of_star(self._meta), period)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """The global view and its reconstruction."""
+        """The global view and its reconstruction.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. A new figure by default.
+        """
         from ..plots.axes import draw
         from .plots import embedding_chart
 
         return draw(embedding_chart(self), ax)
 
     def plot_latent(self, ax: "Axes | None" = None) -> "Axes":
-        """The signal among the catalogued objects, along two directions in the latent space."""
+        """The signal among the catalogued objects, along two directions in the latent space.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. A new figure by default.
+        """
         from ..plots.axes import draw
         from .plots import latent_chart
 

@@ -96,6 +96,11 @@ class Findings(Result):
         """The ``k`` most alike catalogued objects, nearest first, each of another star.
 
         They come from the multi-view model, unless ``model=`` named a model of your own.
+
+        Parameters
+        ----------
+        k : int
+            How many to give.
         """
         if self.neighborhood is None:
             raise ValueError("There are no neighbours without 'embedding' among the results.")

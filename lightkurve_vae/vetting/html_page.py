@@ -34,7 +34,7 @@ def document(title: str, body: str) -> str:
 def report_html(report: "Report") -> str:
     words = Words.of(report)
     numbers = "".join(_section(title, html_table(rows)) for title, rows in words.numbers.items())
-    small_print = " ".join(f"{name}: {value}." for name, value in words.small_print.items())
+    small_print = " ".join(words.small_print)
     warnings = html_list(words.warnings)
     parts = [
         f'<header style="--tone:{verdict_color(report.verdict)}">',

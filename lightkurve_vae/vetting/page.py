@@ -29,8 +29,8 @@ def report_sheet(report: "Report") -> Sheet:
         sheet.row(row, PANEL_HEIGHT)
     _neighbours(sheet, neighbour_rows(report))
     sheet.skip()
-    for name, value in words.small_print.items():
-        sheet.line(Cell(f"{name}: {value}.", color=DATA))
+    for line in words.small_print:
+        sheet.line(Cell(line, color=DATA))
     return sheet
 
 

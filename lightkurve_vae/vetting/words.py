@@ -37,7 +37,7 @@ class Words:
     checks: list[CheckLine]
     warnings: list[str]
     numbers: dict[str, Rows]
-    small_print: Rows
+    small_print: list[str]
 
     @classmethod
     def of(cls, report: "Report") -> "Words":
@@ -52,7 +52,7 @@ class Words:
             checks=_check_lines(checks),
             warnings=[warning for warning in report.warnings if warning not in said],
             numbers={title: rows for title, rows in _numbers(report).items() if rows},
-            small_print={"Probabilities": report.odds.caveat, "Models": models},
+            small_print=[f"{report.odds.caveat}.", f"Models: {models}."],
         )
 
     def as_text(self) -> str:
@@ -64,7 +64,7 @@ class Words:
         }
         blocks = ["\n".join(f"  {line}" for line in self.lead)]
         blocks += ["\n  ".join([title, *lines]) for title, lines in parts.items() if lines]
-        return "\n\n".join([*blocks, "\n".join(_lines(self.small_print))])
+        return "\n\n".join([*blocks, "\n".join(self.small_print)])
 
 
 def neighbour_rows(report: "Report") -> list[tuple[str, ...]]:
