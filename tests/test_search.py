@@ -215,3 +215,15 @@ def test_most_real_stars_get_the_right_period(share_right):
 @pytest.mark.xfail(reason="Most misses are two or three transits under scattered light.")
 def test_nearly_all_real_stars_get_the_right_period(share_right):
     assert share_right >= 0.95
+
+
+@pytest.mark.parametrize("period", [21.27, 21.33, 21.39])
+def test_long_transits_beside_the_gaps_keep_their_period(period):
+    time = sectors(range(4), 30)
+    found = noisy(time, dimmed(time, period, START + 4.7, 18, 3e-3)).find_ephemeris()
+    assert found.period.value == pytest.approx(period, abs=0.02)
+    assert found.duration.to_value(u.hour) == pytest.approx(18, rel=0.1)
+
+
+def test_a_flattened_curve_of_a_flaring_star(data):
+    assert period_of(data.survey_curve("TIC 410214986")) == pytest.approx(8.138, rel=1e-3)

@@ -30,8 +30,10 @@ _TRUSTED_SHARE = 0.45
 _MOST_ABOVE_STACK, _FAINT_SNR = 1.5, 5.5
 # The stack speaks for transits whose depths differ by no more than this share.
 _DEPTH_SCATTER = 0.55
-# Fewer transits than this are centred, from this S/N, in steps of these shares of their duration.
-_FEW_EVENTS, _CLEAR_SNR, _SHIFTS = 5, 11.0, (0.12, 0.06, 0.03)
+# Noise seldom reaches this strength.
+_ABOVE_NOISE = 4.0
+# Fewer transits than this are centred if each has this S/N, in steps of so many durations.
+_FEW_EVENTS, _CLEAR_SNR, _SHIFTS = 10, 6.5, (0.2, 0.1, 0.05, 0.025)
 
 
 class Confirmed(NamedTuple):
@@ -44,28 +46,37 @@ class Confirmed(NamedTuple):
     duration: float
     strength: float
 
+    @property
+    def rank(self) -> float:
+        return _rank(self.peak, self.strength)
+
+
+def _rank(peak: Candidate, strength: float) -> float:
+    """A single dip's stack lifts it over the noise, but not over a period that holds it."""
+    return max(peak.strength, min(strength, _ABOVE_NOISE)) if np.isinf(peak.period) else strength
+
 
 def ranked(tried: Scan, points: Points, limits: Limits) -> Iterator[Confirmed]:
     """The candidates from best to worst. One that cannot win gets no look until it is needed."""
     looked: list[Confirmed] = []
     passed_over = []
     for place, peak in enumerate(tried.candidates):
-        best = max((other.peak.strength for other in looked), default=-np.inf)
+        best = max((other.rank for other in looked), default=-np.inf)
         if peak.strength > best or (place < _LOOKS and _promise(peak) > best):
             looked.append(_confirmed(peak, tried, points, limits))
         else:
             passed_over.append(peak)
-    yield from sorted(looked, key=lambda found: -found.peak.strength)
+    yield from sorted(looked, key=lambda found: -found.rank)
     yield from (_confirmed(peak, tried, points, limits) for peak in passed_over)
 
 
 def _promise(peak: Candidate) -> float:
     """The strength that the stack might give it."""
-    if np.isinf(peak.period):
+    _, depth, weight = peak.events.at(min(peak.period, 2 * peak.points.span), peak.epoch)
+    if not len(weight):
         return peak.strength
-    _, depth, weight = peak.events.at(peak.period, peak.epoch)
     snr = peak.events.redness * (depth @ weight) / np.sqrt(weight.sum())
-    return peak.at_snr(_PROMISE * max(float(snr), 0.0)).strength
+    return _rank(peak, peak.at_snr(_PROMISE * max(float(snr), 0.0)).strength)
 
 
 def _confirmed(peak: Candidate, tried: Scan, points: Points, limits: Limits) -> Confirmed:
@@ -80,11 +91,10 @@ def _confirmed(peak: Candidate, tried: Scan, points: Points, limits: Limits) -> 
     shape = best_shape(points.time, points.dimming, period, epoch, (low, high), points.cadence)
     if not shape.snr:
         return Confirmed(peak, low, peak.strength)
-    if peak.seen < _FEW_EVENTS and shape.snr > _CLEAR_SNR:
+    if peak.seen < _FEW_EVENTS and shape.snr > _CLEAR_SNR * np.sqrt(max(peak.seen, 2)):
         peak, shape = _centred(peak, shape, points)
     snr = min(peak.snr, max(_MOST_ABOVE_STACK * shape.snr, _FAINT_SNR))
     peak = judged = peak.at_snr(max(snr, _TRUSTED_SHARE * _repeated_snr(shape)))
-    # A single dip's stack makes it more certain, but must not lift it over a pair that holds it.
     if np.isinf(peak.period) and shape.duration > SINGLE_CADENCES * points.cadence:
         judged = peak.at_snr(max(snr, _TRUSTED_SHARE * shape.snr))
     return Confirmed(peak, shape.duration, judged.strength)
@@ -104,7 +114,8 @@ def _centred(peak: Candidate, shape: Shape, points: Points) -> tuple[Candidate, 
         return float(period + (late[1] - late[0]) / max(count, 1)), float(start + late[0])
 
     def snr(late: Floats) -> float:
-        return shape_at(points.time, points.dimming, *ephemeris(late), scale, points.cadence).snr
+        data = points.time, points.dimming
+        return shape_at(*data, *ephemeris(late), scale, points.cadence).white_snr
 
     late = np.zeros(2)
     best = snr(late)
@@ -116,7 +127,7 @@ def _centred(peak: Candidate, shape: Shape, points: Points) -> tuple[Candidate, 
     moved = best_shape(
         points.time, points.dimming, period, epoch, (scale / 2, scale), points.cadence
     )
-    if moved.snr <= shape.snr:
+    if not moved.snr:
         return peak, shape
     return replace(peak, period=np.inf if single else period, epoch=epoch - points.time[0]), moved
 

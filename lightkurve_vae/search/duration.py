@@ -29,11 +29,13 @@ _PROFILE_PHASE = np.linspace(-0.5, 0.5, 201)
 class Shape(NamedTuple):
     """A transit's duration in days, and its S/N against all that it leaves unexplained.
 
-    ``depth`` and ``depth_weight`` are those of each transit in its stack.
+    ``white_snr`` is against the noise of the flanks alone: of two ephemerides, the better one has
+    more. ``depth`` and ``depth_weight`` are those of each transit.
     """
 
     snr: float
     duration: float
+    white_snr: float = 0.0
     depth: Floats = np.empty(0)
     depth_weight: Floats = np.empty(0)
 
@@ -114,8 +116,8 @@ def _light_lost(log2_depth: int, impact: float) -> Floats:
 
 def _best_of(
     bank: Floats, durations: Floats, dimming: Floats, weight: Floats, flat: bool
-) -> tuple[float, float]:
-    """The S/N and the duration."""
+) -> tuple[float, float, float]:
+    """The S/N, the duration and the white S/N."""
     # Errors in the baselines add up to a constant and a parabola, which are fitted along.
     root = np.sqrt(weight)
     level = root / np.linalg.norm(root)
@@ -129,4 +131,5 @@ def _best_of(
     residual = (data - bank[best] * overlap[best] / norm[best]) * root
     sums, weights = (x.reshape(-1, _MISFIT_BINS).sum(1) for x in (residual, weight))
     misfit = float(sums**2 @ (1 / (weights + 1e-300))) / max(np.count_nonzero(weights) - 3, 1)
-    return float(np.sqrt(gain[best] / max(misfit, 1))), float(durations[best[1]])
+    white_snr = float(np.sqrt(gain[best]))
+    return white_snr / max(misfit, 1) ** 0.5, float(durations[best[1]]), white_snr

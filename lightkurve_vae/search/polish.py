@@ -11,7 +11,7 @@ from ..transit.aliases import shortest_period
 from ..transit.ephemeris_fit import fit_ephemeris
 from .baseline import baseline
 from .confirm import Confirmed
-from .duration import LONGEST_SHARE, Shape, best_shape
+from .duration import LONGEST_SHARE, SCALE_PER_DURATION, Shape, best_shape, shape_at
 from .events import CELLS_PER_DURATION, Events
 from .harmonics import deeper_of_two
 from .limits import Limits
@@ -24,7 +24,7 @@ _STRONG_SNR, _FAINT_MOVE = 9.0, 0.4
 # The fits have settled when they change the times and the duration by less than these shares of it.
 _SMALL_MOVE, _SMALL_CHANGE = 0.08, 0.12
 # A fit that leaves the stack less than this share of its S/N is refused.
-_KEPT_SNR = 0.85
+_KEPT_SNR = 0.93
 # A transit with less than this share of the usual weight is not timed: so many durations are cut.
 _WILD_WEIGHT, _WILD_REACH = 0.1, 2.0
 
@@ -57,9 +57,9 @@ def _sharpened(signal: Signal, points: Points, events: Events, strong: bool) -> 
         move = float(np.abs(wrap(times - fitted.epoch, fitted.period)).max()) / signal.duration
         if not strong and move < _FAINT_MOVE:
             return fitted
-        shape = _shape(fitted, points)
-        if move > _SMALL_MOVE and shape.snr < _KEPT_SNR * _shape(signal, points).snr:
+        if move > _SMALL_MOVE and _snr(fitted, points) < _KEPT_SNR * _snr(signal, points):
             return _as_it_was(signal, fitted)
+        shape = _shape(fitted, points)
         change = abs(np.log(shape.duration / signal.duration))
         signal = replace(fitted, duration=shape.duration)
         if move < _SMALL_MOVE and change < _SMALL_CHANGE:
@@ -91,6 +91,12 @@ def _flattened(signal: Signal, points: Points, events: Events) -> Signal:
                 np.isin(bare.cycle(points.time), wild) & bare.near_transit(_WILD_REACH)
             )
     return replace(signal, curve=curve)
+
+
+def _snr(signal: Signal, points: Points) -> float:
+    scale = min(SCALE_PER_DURATION * signal.duration, LONGEST_SHARE * signal.period)
+    ephemeris = signal.period, signal.epoch
+    return shape_at(points.time, points.dimming, *ephemeris, scale, points.cadence).white_snr
 
 
 def _shape(signal: Signal, points: Points) -> Shape:

@@ -23,10 +23,12 @@ _SEARCHES_PER_SIGNAL = 2
 # With less than this share of the points left, gaps would shape whatever is found.
 _LEAST_LEFT = 0.3
 # Periods are in step if their ratio is a whole number up to this, within so many sigma or within a
-# drift of so many durations across the data. Planets near a resonance drift by far more.
-_HIGHEST_HARMONIC, _IN_STEP_SIGMA, _IN_STEP_DRIFT = 10, 3.0, 0.5
-# A dip is the residue of a transit if their middles lie within so many times their two durations.
-_RESIDUE_REACH = 1.0
+# drift of so many durations across the data. Planets near a resonance drift by more.
+_HIGHEST_HARMONIC, _IN_STEP_SIGMA, _IN_STEP_DRIFT = 10, 3.0, 0.1
+# No two planets share a period, so there the drift may be so many durations.
+_SAME_PERIOD_DRIFT = 2.0
+# A residue touches the cut, to within this share of its own duration, at this share of its dips.
+_TOUCHING, _TOUCHING_SHARE = 0.7, 0.7
 
 
 class Family(NamedTuple):
@@ -89,16 +91,17 @@ def _is_residue(new: Signal, old: Signal) -> bool:
     cycles = np.unique(new.cycle(new.curve.time[new.near_transit(0.5)]))
     apart = new.epoch + cycles * new.period - old.epoch
     distance = np.abs(apart if old.single else wrap(apart, old.period))
-    reach = _RESIDUE_REACH * (new.duration + old.duration)
-    # Where the old transits fill much of the time, half of any dips would lie beside one.
+    reach = _CUT * old.duration + _TOUCHING * new.duration
+    # Where the old transits fill much of the time, many of any dips would lie beside one.
     by_chance = min(2 * reach / old.period, 1.0)
-    return bool(np.mean(distance < reach) > (1 + by_chance) / 2)
+    return bool(np.mean(distance < reach) > _TOUCHING_SHARE + (1 - _TOUCHING_SHARE) * by_chance)
 
 
 def _in_step(new: Signal, old: Signal) -> bool:
     short, long = sorted((new, old), key=lambda signal: signal.period)
     ratio = round(long.period / short.period)
     error = np.hypot(long.period_err or 0, ratio * (short.period_err or 0))
-    drift = _IN_STEP_DRIFT * new.duration * long.period / new.curve.span
+    durations = _SAME_PERIOD_DRIFT if ratio == 1 else _IN_STEP_DRIFT
+    drift = durations * new.duration * long.period / new.curve.span
     miss = abs(long.period - ratio * short.period)
     return bool(ratio <= _HIGHEST_HARMONIC and miss < max(_IN_STEP_SIGMA * error, drift))
