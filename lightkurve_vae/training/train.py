@@ -113,7 +113,7 @@ def train(
     module = (
         parent.to_torch()
         if parent
-        else export.build(autoencoders.default_settings(model, paper) | shape, seed)
+        else export.build(autoencoders.default_settings(str(model), paper) | shape, seed)
     )
     examples = survey.read_examples(entries, checked_name(detrend), module, select, progress)
     training, validation = survey.hold_out(examples, validation_share, np.random.default_rng(seed))
