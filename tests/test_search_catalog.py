@@ -26,6 +26,7 @@ def folder(tmp_path):
     both = curve(inner.time.value, inner.flux * outer.flux)
     save(folder / "tic11_a.csv", both[:600])
     save(folder / "later" / "TIC_0011_b.csv", both[600:])
+    (folder / "tic11_d.csv").write_text("".join(f"{day},{1 + day % 2 / 99}\n" for day in range(30)))
     (folder / "tic11_c.fits").write_text("cut short")
     save(folder / "tic22.csv", lkv.simulate(depth=0, seed=3, **STAR))
     (folder / "tic33.fits").write_text("cut short")
@@ -47,6 +48,7 @@ def test_each_signal_and_each_star_without_one_has_a_row(folder):
     assert table["signal"].tolist() == [1, 1, 2, None, None]
     assert list(table["period"][:3]) == pytest.approx([3.7, 2.3, 5.9], rel=1e-3)
     assert list(table["verdict"]) == ["planet candidate"] * 3 + ["no signal", ""]
+    assert "tic11_d.csv: It does not say how it counts time" in table["warnings"][1]
     assert "tic11_c.fits is damaged" in table["warnings"][1] and "damaged" in table["error"][4]
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -80,17 +81,34 @@ def read_star(entries: list[Entry]) -> Curve:
     )
     if not (paths := entries[0].paths):
         return read_curve(entries[0].source, flux_unit=units.flux(None))
-    curves, faults = [], []
+    curves, faults = {}, []
     for path in paths:
         try:
-            curves.append(read_light_curve(path, units))
+            curves[path] = read_light_curve(path, units)
         except (ValueError, OSError) as error:
             faults.append(str(error))
-    if not curves:
-        raise ValueError(" ".join(faults))
-    curve = read_curve(LightCurveCollection(curves), flux_unit=units.flux_unit)
+    try:
+        curve = read_curve(LightCurveCollection(list(curves.values())), flux_unit=units.flux_unit)
+    except ValueError as error:
+        usable = _usable(curves, units, faults) if len(curves) > 1 else []
+        if not usable:
+            raise ValueError(" ".join(faults) or str(error)) from error
+        curve = read_curve(LightCurveCollection(usable), flux_unit=units.flux_unit)
     unread = {"unread": f"Some of the star's files are not used. {' '.join(faults)}"}
     return replace(curve, warnings=curve.warnings | unread) if faults else curve
+
+
+def _usable(curves: dict[Path, Any], units: GivenUnits, faults: list[str]) -> list[Any]:
+    """The light curves that can be joined. Why the others cannot is added to ``faults``."""
+    usable = []
+    for path, lc in curves.items():
+        try:
+            if not read_curve(lc, flux_unit=units.flux_unit).time_system.labelled:
+                raise ValueError("It does not say how it counts time. Give time_format.")
+            usable.append(lc)
+        except ValueError as error:
+            faults.append(f"{path}: {error}")
+    return usable
 
 
 def with_stellar(curve: Curve, stellar: dict[str, Any]) -> Curve:
