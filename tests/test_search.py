@@ -159,6 +159,14 @@ def test_whatever_is_found_in_ragged_data_can_be_vetted(seed):
     assert curve(time, flux).vet().false_alarm_probability <= 1
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_what_is_found_in_scraps_of_data_can_be_vetted(seed):
+    rng = np.random.default_rng(seed)
+    time = START + np.cumsum(0.001 + 10 * rng.random(150) * (rng.random(150) < 0.3))
+    lc = noisy(time, 1.0, seed)
+    assert lc.vet(lc.find_ephemeris()).verdict != "planet candidate"
+
+
 def test_noise_free_data_are_searched():
     lc = lkv.simulate(period=3.3, noise=0, variability=0, cadence=10 * u.min, seed=0)
     assert period_of(lc) == pytest.approx(3.3, rel=1e-4)

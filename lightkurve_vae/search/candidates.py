@@ -99,8 +99,8 @@ def best_of(
     merits = merit(scores.snr, scores.period, events.duration, points)
     merits[~limits.allow(scores.period) | (scores.snr <= 0)] = -np.inf
     best = np.argmax(merits)
-    values = (float(column[best]) for column in (merits, *scores))
-    return [Candidate(*values, events, points)] if merits[best] > -np.inf else []
+    top, days, time, snr, seen = (float(column[best]) for column in (merits, *scores))
+    return [Candidate(top, days, time, snr, seen, events, points)] if top > -np.inf else []
 
 
 def _periods_to_fold(duration: float, points: Points, limits: Limits) -> tuple[float, float]:

@@ -130,6 +130,6 @@ def _best_of(
     best = np.unravel_index(np.argmax(gain - _HANDICAPS[: len(bank), None]), gain.shape)
     residual = (data - bank[best] * overlap[best] / norm[best]) * root
     sums, weights = (x.reshape(-1, _MISFIT_BINS).sum(1) for x in (residual, weight))
-    misfit = float(sums**2 @ (1 / (weights + 1e-300))) / max(np.count_nonzero(weights) - 3, 1)
+    misfit = float(sums**2 @ (1 / (weights + 1e-300))) / max(int(np.count_nonzero(weights)) - 3, 1)
     white_snr = float(np.sqrt(gain[best]))
     return white_snr / max(misfit, 1) ** 0.5, float(durations[best[1]]), white_snr

@@ -54,14 +54,13 @@ def fold_events(events: Events, shortest: float, longest: float, observed: float
     to_snr = _UNIT_SNR * np.sqrt(_UNIT_WEIGHT) / sigma
     _scan(work.ravel(), filled, periods, rows, few, to_snr, place, top)
     drift, phase = np.divmod(place, periods)
-    snr = top * np.where(few, 1 / _UNIT_SNR, np.sqrt(periods / filled[-1]) / sigma)
+    snr = np.where(few, top / _UNIT_SNR, top * np.sqrt(periods / filled[-1]) / sigma)
     # A row's phases wrap after a whole number of cells, a little short of the trial period.
     period = periods**2 / (periods - drift / (rows - 1))
     return Peaks(period * events.cell, phase * events.cell, snr)
 
 
-@intrinsic
-def _add_lanes(typing: Any, array: Any, target: Any, first: Any, second: Any) -> Any:
+def _sixteen_sums(typing: Any, array: Any, target: Any, first: Any, second: Any) -> Any:
     """``array[target:][:16] = array[first:][:16] + array[second:][:16]``, without overflowing.
 
     Rows are short, and a plain loop would spend longer on starting and ending than on adding.
@@ -79,6 +78,9 @@ def _add_lanes(typing: Any, array: Any, target: Any, first: Any, second: Any) ->
         builder.store(builder.call(add, [builder.load(x, align=2) for x in terms]), to, align=2)
 
     return types.void(array, types.intp, types.intp, types.intp), emit
+
+
+_add_lanes: Any = intrinsic(_sixteen_sums)
 
 
 @compiled

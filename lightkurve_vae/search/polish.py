@@ -9,6 +9,7 @@ from ..inputs.signal import Signal
 from ..numerics.arrays import median, wrap
 from ..transit.aliases import shortest_period
 from ..transit.ephemeris_fit import fit_ephemeris
+from ..views.fold import fold
 from .baseline import baseline
 from .confirm import Confirmed
 from .duration import LONGEST_SHARE, SCALE_PER_DURATION, Shape, best_shape, shape_at
@@ -27,6 +28,8 @@ _SMALL_MOVE, _SMALL_CHANGE = 0.08, 0.12
 _KEPT_SNR = 0.93
 # A transit with less than this share of the usual weight is not timed: so many durations are cut.
 _WILD_WEIGHT, _WILD_REACH = 0.1, 2.0
+# Any detrender keeps a transit with two durations, and so many points, unbroken on each side.
+_AMPLE_POINTS = 20
 
 
 def polished(found: Confirmed, curve: Curve, points: Points, limits: Limits) -> Signal | None:
@@ -107,6 +110,14 @@ def _shape(signal: Signal, points: Points) -> Shape:
 
 
 def can_be_folded(signal: Signal) -> bool:
-    """Whether there are data in transit, and some outside."""
-    distance = np.abs(signal.phase)
-    return bool(distance.min() < signal.duration / 2 and (distance > signal.duration).sum() > 3)
+    """Whether detrending leaves data in transit and outside. In ragged data only a trial tells."""
+    time, reach = signal.curve.time, max(_AMPLE_POINTS, round(2 * signal.duration / signal.cadence))
+    middle = reach + np.flatnonzero(np.abs(signal.phase[reach:-reach]) < signal.duration / 2)
+    if (time[middle + reach] - time[middle - reach] < (2 * reach + 1) * signal.cadence).any():
+        return True
+    try:
+        for detrend in ("lightkurve", "median"):
+            fold(signal, detrend)
+    except ValueError:
+        return False
+    return True

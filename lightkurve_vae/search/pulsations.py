@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import fft
 
-from ..numerics.arrays import MAD_TO_SIGMA, Floats, median, subsample
+from ..numerics.arrays import MAD_TO_SIGMA, Floats, Ints, median, subsample
 from .baseline import baseline
 from .points import Points
 
@@ -59,7 +59,7 @@ def _campaigns(points: Points) -> Iterator[tuple[slice, float]]:
     yield slice(start, len(time)), cadence or points.cadence
 
 
-def _waves(index: Floats, values: Floats, cadence: float) -> Floats:
+def _waves(index: Ints, values: Floats, cadence: float) -> Floats:
     """The sum of the narrow peaks, for values at whole numbers of cadences."""
     size = fft.next_fast_len(int(_PADDING * (index[-1] + 1)), real=True)
     slowest = int(np.ceil(_SLOWEST * size * cadence))

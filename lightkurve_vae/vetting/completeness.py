@@ -257,7 +257,7 @@ def _sizes(depth: Range | None, snr: Range | None) -> tuple[str, tuple[float, fl
     return "depth", depths
 
 
-def _bounds(value: Range, name: str) -> tuple[float, float]:
+def _bounds(value: Any, name: str) -> tuple[float, float]:
     pair = list(value) if isinstance(value, list | tuple) or np.ndim(value) else [value, value]
     if len(pair) != 2:
         raise ValueError(f"{name} must be one value or (low, high), not {value!r}.")

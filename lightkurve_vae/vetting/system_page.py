@@ -14,6 +14,7 @@ from ..search.periodogram import Periodogram
 from ..transit.plots import fit_chart
 from .curve_charts import curve_rows
 from .html_page import row_html, styled
+from .words import describe_false_alarm
 
 if TYPE_CHECKING:
     from .report import Report
@@ -29,8 +30,8 @@ def lines(system: "System") -> list[str]:
     said = [f"{number}. {_described(report)}" for number, report in enumerate(system, 1)]
     if system.leftover is not None:
         peak = "next" if len(system) else "best"
-        chance = system.leftover.false_alarm_probability
-        said.append(f"The {peak} peak has a false-alarm probability of {chance:.2g}.")
+        chance = describe_false_alarm(system.leftover.false_alarm_probability)
+        said.append(f"The {peak} peak's false-alarm probability is {chance}.")
     return said + [f"Warning: {warning}" for warning in system.warnings]
 
 
@@ -66,7 +67,7 @@ def _described(report: "Report") -> str:
         f"depth {report.fit.depth * 1e6:.0f} ppm",
         *([] if radius is None else [f"{radius.value:.3g} Earth radii"]),
         f"S/N {report.snr:.1f}",
-        f"false-alarm probability {report.false_alarm_probability:.2g}",
+        f"false-alarm probability {describe_false_alarm(report.false_alarm_probability or 0)}",
     ]
     return f"{report.verdict.capitalize()}: {', '.join(facts)}."
 
