@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lightkurve_vae as lkv
+from lightkurve_vae.numerics.arrays import window_sums
 from lightkurve_vae.views.binning import binned_median
 
 
@@ -144,3 +145,12 @@ def test_a_view_behaves_like_any_fold(lc, signal, tmp_path):
 def test_a_views_errors_match_its_scatter(lc, signal):
     view = lc.fold_global(**signal)[np.r_[:120, 180:300]]
     assert np.std((view.flux.value - 1) / view.flux_err.value) == pytest.approx(1, abs=0.2)
+
+
+@given(st.integers(0, 2**32), st.integers(1, 40))
+def test_window_sums_agree_with_a_plain_loop(seed, points):
+    rng = np.random.default_rng(seed)
+    numbers, start = rng.normal(size=points), rng.integers(0, points, 12)
+    stop = rng.integers(start + 1, points + 1)
+    expected = [numbers[first:last].sum() for first, last in zip(start, stop, strict=True)]
+    np.testing.assert_allclose(window_sums(numbers, start, stop), expected, atol=1e-12)

@@ -33,11 +33,9 @@ def spoiled_points(signal: Signal, flux: Floats) -> Bools | None:
     where = where[size > _SHARE_OF_DEPTH * depth]
 
     time, reach = signal.curve.time, _REACH * signal.duration
-    start, stop = (
-        np.bincount(np.searchsorted(time, where + way * reach), minlength=len(time) + 1)
-        for way in (-1, 1)
-    )
-    spoiled = np.cumsum(start - stop)[:-1] > 0
+    spoiled = np.zeros(len(time), bool)
+    for start, stop in np.searchsorted(time, where[:, None] + [-reach, reach]):
+        spoiled[start:stop] = True
     return spoiled if len(where) and spoiled[in_transit].mean() < _MOST_LOST else None
 
 

@@ -47,3 +47,12 @@ def on_grid(values: Floats, position: Floats) -> Floats:
     """Interpolate at fractional indices, without the search that ``np.interp`` makes."""
     below = position.astype(np.intp)
     return values[below] + np.diff(values)[below] * (position - below)
+
+
+def window_sums(values: Floats, start: Ints, stop: Ints) -> Floats:
+    """The sum of each ``values[start:stop]``, none of which is empty. They may overlap."""
+    # Several times faster than differences of a cumulative sum, whose additions cannot overlap.
+    last = len(values) - 1
+    edges = np.stack([start, np.minimum(stop, last)], axis=-1).ravel()
+    sums = np.add.reduceat(values, edges)[::2].reshape(np.shape(start))
+    return sums + np.where((stop > last) & (start < last), values[last], 0)

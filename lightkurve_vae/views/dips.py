@@ -8,7 +8,16 @@ from scipy.special import ndtri
 
 from ..detrend.detrenders import Detrended
 from ..inputs.signal import Signal
-from ..numerics.arrays import Floats, Ints, median, scatter, subsample, white_noise, wrap
+from ..numerics.arrays import (
+    Floats,
+    Ints,
+    median,
+    scatter,
+    subsample,
+    white_noise,
+    window_sums,
+    wrap,
+)
 
 # Points further above the baseline than this are flares, and are drawn in.
 FLARE_SIGMA = 4.0
@@ -21,6 +30,8 @@ _CORE = 0.7
 # They must also differ by a share of the depth. With few transits it is larger, because where the
 # cadences happen to fall then moves a depth by several percent.
 _ODD_EVEN_SHARE, _ODD_EVEN_SHARE_OF_FEW, _FEW_EVENTS = 0.03, 0.15, 5
+# So many windows know the red noise to a few percent.
+_NOISE_WINDOWS = 2000
 # At phase 0.5 there is one trial. Elsewhere a dip must top the highest of many by a margin.
 _SECONDARY_SIGMA, _MARGIN_OVER_TRIALS = 4.0, 2.0
 
@@ -144,12 +155,11 @@ def _lift(signal: Signal, transit_share: float, depth: float, noise: float) -> f
 
 def _scatter_of_sums(time: Floats, values: Floats, width: float) -> float:
     """The noise per point that would explain the scatter of averages over ``width``."""
-    start = subsample(np.arange(len(time)), 2000)
+    start = np.arange(0, len(time), len(time) // _NOISE_WINDOWS + 1)
     count = np.searchsorted(time, time[start] + 0.999 * width) - start
     if len(time) < 8 * count.mean():
         return 0.0
-    total = np.concatenate([[0], np.cumsum(values)])
-    return scatter((total[start + count] - total[start]) / np.sqrt(count))
+    return scatter(window_sums(values, start, start + count) / np.sqrt(count))
 
 
 def _odd_and_even(dimming: Floats, event: Ints, noise: float) -> _OddEven:
@@ -190,8 +200,7 @@ def _second_dip(
     if period < 2.5 * width or not seen.any():
         return _OtherDip(period / 2)
     centres, start, stop = centres[seen], start[seen], stop[seen]
-    total = np.concatenate([[0], np.cumsum(dimming)])
-    strength = (total[stop] - total[start]) / np.sqrt(stop - start)
+    strength = window_sums(dimming, start, stop) / np.sqrt(stop - start)
     highest_of_noise = np.sqrt(2 * np.log(len(seen) + 8))
     needed = np.where(
         np.abs(centres - period / 2) < width / 3,

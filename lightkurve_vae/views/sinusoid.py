@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..inputs.signal import Signal
-from ..numerics.arrays import MEDIAN_NOISE, Floats, median, scatter
+from ..numerics.arrays import MEDIAN_NOISE, Floats, median, scatter, window_sums
 from .dips import Dips
 
 # A transit keeps all of its depth below the wave and a trough keeps none. The line is drawn low,
@@ -65,11 +65,7 @@ def measure_wave(signal: Signal, dips: Dips) -> Wave | None:
     if not whole.any() or flanks[0] < 2 * reach:
         return None
     start, stop, count = start[whole], stop[whole], (stop - start)[whole]
-    edges = np.stack([start, stop], axis=-1).ravel()
-    level, when = (
-        np.add.reduceat(np.append(x, 0), edges)[::2].reshape(count.shape) / count
-        for x in (flux, time)
-    )
+    level, when = (window_sums(x, start, stop) / count for x in (flux, time))
     # A constant, a slope and a wave are fitted to the four flanks, where their points really lie.
     angle = 2 * np.pi * (when - centres[whole, :1]) / signal.period
     scale = 2 * np.pi * flanks[0] / signal.period
