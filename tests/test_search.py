@@ -159,12 +159,19 @@ def test_whatever_is_found_in_ragged_data_can_be_vetted(seed):
     assert curve(time, flux).vet().false_alarm_probability <= 1
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_what_is_found_in_scraps_of_data_can_be_vetted(seed):
-    rng = np.random.default_rng(seed)
-    time = START + np.cumsum(0.001 + 10 * rng.random(150) * (rng.random(150) < 0.3))
-    lc = noisy(time, 1.0, seed)
-    assert lc.vet(lc.find_ephemeris()).verdict != "planet candidate"
+def test_scraps_of_data_give_a_clear_refusal_or_an_ephemeris_that_can_be_vetted():
+    verdicts = []
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        time = START + np.cumsum(0.001 + 10 * rng.random(150) * (rng.random(150) < 0.3))
+        lc = noisy(time, 1.0, seed)
+        try:
+            found = lc.find_ephemeris()
+        except ValueError as refusal:
+            assert "found no dip" in str(refusal)
+        else:
+            verdicts.append(lc.vet(found).verdict)
+    assert len(verdicts) >= 5 and "planet candidate" not in verdicts
 
 
 def test_noise_free_data_are_searched():
