@@ -22,6 +22,8 @@ from ..numerics.arrays import (
 _SENTINELS = (-999.0, -9999.0, -99999.0, -999999.0)
 _SENTINELS_IF_FAR = (0, 1, 9.99, 9.999, 99, 99.9, 99.99, 99.999, 999, 999.9, 999.99, 9999, 99999)
 _FAR_SIGMA = 20
+# Such a value must lie this many times as far out as any other.
+_SENTINEL_GAP = 1.2
 # No star varies by this many times its scatter, however quiet it is.
 _ABSURD_SIGMA = 1e12
 
@@ -45,18 +47,20 @@ def sentinels(flux: Floats) -> Bools:
         return found
     sample = subsample(flux[~found] if found.any() else flux, 1024)
     level, spread = median(sample), scatter(sample)
-    distance = np.abs(flux - level)
-    far = np.flatnonzero(distance > _FAR_SIGMA * spread)
+    far = np.flatnonzero(
+        (flux < level - _FAR_SIGMA * spread) | (flux > level + _FAR_SIGMA * spread)
+    )
     if spread == 0 or not len(far):
         return found
-    absurd = distance[far] > _ABSURD_SIGMA * max(spread, abs(level))
+    distance = np.abs(flux[far] - level)
+    absurd = distance > _ABSURD_SIGMA * max(spread, abs(level))
     # Compared as float32, in which many files hold them.
     typical = np.isin(
         np.abs(flux[far]).clip(max=1e30).astype("f4"), np.array(_SENTINELS_IF_FAR, "f4")
     )
     # A real eclipse that reaches such a value passes through others on its way there.
-    others = distance[far[~typical & ~absurd & ~found[far]]].max(initial=0)
-    found[far[absurd | (typical & (distance[far] > 1.2 * others))]] = True
+    others = distance[~typical & ~absurd & ~found[far]].max(initial=0)
+    found[far[absurd | (typical & (distance > _SENTINEL_GAP * others))]] = True
     return found
 
 

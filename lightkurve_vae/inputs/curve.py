@@ -30,6 +30,7 @@ _GEOCENTRIC_WARNING = (
     "The file's times are Julian dates in UTC, not barycentric ones, so they can be up to "
     "9 minutes from an ephemeris in BJD."
 )
+_TIMEDEL_TOLERANCE = 0.05
 _SAME_TIME = 1e-8
 _LEFT_OUT = {
     "quality": "flagged by the quality column",
@@ -70,6 +71,8 @@ class Curve:
         beside a centroid, and is NaN where it is missing.
     left_out : dict
         How many bad rows were dropped, by reason.
+    spike_free : bool
+        Whether `without_spikes` has left no lone low point for a period to decide on.
     """
 
     time: Floats
@@ -87,6 +90,7 @@ class Curve:
     sap_flux: Floats | None = None
     warnings: Warnings = field(default_factory=dict)
     left_out: dict[str, int] = field(default_factory=dict)
+    spike_free: bool = False
 
     @property
     def name(self) -> str:
@@ -132,14 +136,15 @@ class Curve:
 
     def without_spikes(self, period: float | None = None) -> "Curve":
         """Without lone high points, and lone low ones that do not repeat (at this ``period``)."""
-        if self.is_fold:
+        if self.is_fold or self.spike_free:
             return self
         rows, depth = spikes(self.flux)
         if len(self.time) - len(rows) < MIN_POINTS:
             return self
         low = unrepeated(self.time, self.flux, rows[depth > 0], depth[depth > 0], period)
         # Cosmic rays are in every light curve, and no news.
-        return self.without(np.append(low, rows[depth < 0])).noting("spikes", len(low))
+        cleaned = self.without(np.append(low, rows[depth < 0])).noting("spikes", len(low))
+        return replace(cleaned, spike_free=len(low) == np.count_nonzero(depth > 0))
 
 
 def read_curve(
@@ -177,7 +182,11 @@ def read_curve(
     if fold_period and curve.spans_one(fold_period):
         curve = replace(curve, is_fold=True)
     # Binning and stitching leave an old TIMEDEL in the header, and TGLC's is wrong.
-    if curve.exposure and not curve.is_fold and abs(curve.exposure / curve.cadence - 1) > 0.05:
+    if (
+        curve.exposure
+        and not curve.is_fold
+        and abs(curve.exposure / curve.cadence - 1) > _TIMEDEL_TOLERANCE
+    ):
         curve = replace(curve, exposure=None)
     if exposure_time is not None:
         curve = replace(curve, given_exposure=short_days(exposure_time, "exposure_time"))
@@ -197,7 +206,7 @@ def _read(table: Table, flux_unit: Any) -> Curve | None:
         curve = curve.without(sentinels(curve.flux), "sentinels")
     if not len(curve.time):
         return None
-    if np.abs(curve.flux).max() > 1e100:
+    if max(-curve.flux.min(), curve.flux.max()) > 1e100:
         raise ValueError("The light curve holds impossibly large fluxes. Mask them.")
     with np.errstate(over="ignore"):
         flux = relative_flux(curve.flux, getattr(table["flux"], "unit", None), flux_unit)

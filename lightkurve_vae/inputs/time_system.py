@@ -60,7 +60,8 @@ class TimeSystem:
         """The system of a time column, and its times in days, with NaN where they are missing."""
         # Time.value is hundreds of times slower than the two halves of the Julian date.
         whole, fraction = unmasked(time.jd1), unmasked(time.jd2)
-        known = subsample(whole[np.isfinite(fraction)], 64)
+        known = subsample(whole, 64)[np.isfinite(subsample(fraction, 64))]
+        known = known if len(known) else whole[np.isfinite(fraction)]
         typical = median(known) if len(known) else ORIGIN
         name, zero, error = time.format, ZEROS.get(time.format), 0.0
         if name == "jd" and typical < LEAST_FULL_JD:
@@ -72,7 +73,10 @@ class TimeSystem:
             error = zero  # CDIPS: full BJD under the label BTJD
         elif name == "mjd" and meta.get("AUTHOR") == "KEPSEISMIC":
             zero, error = 2400000.0, 0.5
-        return cls(name, time.scale, zero, error=error), (whole - error - ORIGIN) + fraction
+        # In place: on a long curve, new arrays cost more than the arithmetic.
+        whole -= error + ORIGIN
+        whole += fraction
+        return cls(name, time.scale, zero, error=error), whole
 
     def days(self, epoch: Any, *, from_curve: bool = False) -> float:
         """An epoch in days. ``from_curve`` marks a ``Time`` derived from the curve's own."""
