@@ -27,9 +27,9 @@ _SHORTEST_RARE = 1 / 24
 # So is a single one of fewer cadences than this.
 SINGLE_CADENCES = 4
 # A duration is tried at least from the period at which it is so many times the Sun's, to so many.
-_LONGEST, _SHORTEST = 5.0, 0.42
+_LONGEST, _SHORTEST = 5.0, 0.48
 # It is also tried at longer periods while their cells times the data's stay below this.
-_CHEAP = 3e5
+_CHEAP = 6e5
 _LEAST_PERIOD_IN_DURATIONS = 3.0
 
 

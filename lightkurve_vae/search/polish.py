@@ -30,6 +30,8 @@ _KEPT_SNR = 0.93
 _WILD_WEIGHT, _WILD_REACH = 0.1, 2.0
 # Any detrender keeps a transit with two durations, and so many points, unbroken on each side.
 _AMPLE_POINTS, _LONE_POINTS = 20, 4
+# Unbroken data have at least this share of their cadences.
+_FILLED = 0.85
 
 
 def polished(found: Confirmed, curve: Curve, points: Points, limits: Limits) -> Signal | None:
@@ -113,7 +115,7 @@ def can_be_folded(signal: Signal) -> bool:
     """Whether detrending leaves data in transit and outside. In ragged data only a trial tells."""
     time, reach = signal.curve.time, max(_AMPLE_POINTS, round(2 * signal.duration / signal.cadence))
     middle = reach + np.flatnonzero(np.abs(signal.phase[reach:-reach]) < signal.duration / 2)
-    unbroken = time[middle + reach] - time[middle - reach] < (2 * reach + 1) * signal.cadence
+    unbroken = time[middle + reach] - time[middle - reach] < 2 * reach * signal.cadence / _FILLED
     # A lone point in transit may yet be dropped as a spike.
     if np.count_nonzero(unbroken) > _LONE_POINTS:
         return True
