@@ -112,8 +112,8 @@ class Classifiers(nn.Module):
         super().__init__()
         self.settings = {"kind": kind, "members": members}
         # The trees do better on planets, where the scales decide, and the CNNs on junk.
-        self.transit = Ensemble(members, _SHAPE_NUMBERS, forest_share=0.2)
-        self.planet = Ensemble(members, _ALL_NUMBERS, forest_share=0.6)
+        self.transit = Ensemble(members, _SHAPE_NUMBERS, forest_share=0.35)
+        self.planet = Ensemble(members, _ALL_NUMBERS, forest_share=0.75)
 
     def forward(
         self,

@@ -5,9 +5,9 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from torch import Tensor, nn
 
 TREES, DEPTH = 400, 6
-# Slow, random and cautious growth, since many labels are wrong.
+# Random and cautious growth, since many labels are wrong.
 _GROWTH = {
-    "learning_rate": 0.035,
+    "learning_rate": 0.07,
     "max_features": 0.12,
     "min_samples_leaf": 40,
     "l2_regularization": 20.0,

@@ -16,8 +16,8 @@ from ...views.warnings import scale_ranges
 from .labels import FOLD_SHARES, labelled, targets
 
 SCHEDULES = {
-    "transit": Schedule(epochs=12, batch_size=128, rate=3e-3, weight_decay=0.1),
-    "planet": Schedule(epochs=5, batch_size=128, rate=3e-3, weight_decay=0.1),
+    "transit": Schedule(epochs=16, batch_size=128, rate=3e-3, weight_decay=0.1),
+    "planet": Schedule(epochs=8, batch_size=128, rate=3e-3, weight_decay=0.1),
 }
 
 
