@@ -181,3 +181,11 @@ def test_the_position_of_the_dip_moves_the_odds():
         for passed in (False, None, True)
     )
     assert elsewhere < min(untested, 0.5) and untested < here
+
+
+def test_one_shallow_transit_among_three_condemns_nothing():
+    lc = lkv.simulate("tess", period=8.0, depth=0.004, noise=3e-4, variability=0, seed=0)
+    second = np.abs(lc.time.value - lc.ephemeris.epoch_time.value - 8) < 0.5
+    lc.flux[second] = 1 + 0.6 * (lc.flux[second] - 1)
+    report = lc[lc.time.value < lc.time.value[0] + 22].vet(lc.ephemeris)
+    assert report.checks["odd_even"].failed and report.verdict == "inconclusive"

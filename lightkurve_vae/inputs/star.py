@@ -222,7 +222,7 @@ def _contradiction(radius: float | None, logg: float | None, teff: float | None)
     if logg is None:
         return None
     # No star outweighs a dwarf of its size, or one of its luminosity.
-    heaviest = np.interp(radius, DWARF_RADIUS, DWARF_MASS)
+    heaviest = float(np.interp(radius, DWARF_RADIUS, DWARF_MASS))
     if teff is not None:
         by_light = np.sqrt(radius) * teff / SOLAR_TEFF
         heaviest = by_light if teff >= _COOLEST_SUBDWARF else min(heaviest, by_light)

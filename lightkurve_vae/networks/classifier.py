@@ -1,6 +1,7 @@
 """The networks behind ``p_transit`` and ``p_planet``."""
 
-from typing import ClassVar
+from collections.abc import Iterable
+from typing import ClassVar, cast
 
 import torch
 from torch import Tensor, nn
@@ -84,14 +85,13 @@ class Ensemble(nn.Module):
     ) -> Tensor:
         """``summary`` may hold several blocks of rows for the same views: a column for each."""
         rows, blocks = noise.shape[0], summary.shape[0] // noise.shape[0]
-        both_ways = [torch.cat([view, view.flip(-1)]) for view in (global_view, local_views)]
+        coarse, local = (torch.cat([view, view.flip(-1)]) for view in (global_view, local_views))
         numbers = summary.view(blocks, 1, rows, -1).expand(-1, 2, -1, -1).flatten(0, 2)
+        members, noise = cast(Iterable[Member], self.members), noise.repeat(2, 1)
         nets = torch.stack(
             [
-                member.decide(
-                    member.read(*both_ways, noise.repeat(2, 1)).repeat(blocks, 1), numbers
-                )
-                for member in self.members
+                net.decide(net.read(coarse, local, noise).repeat(blocks, 1), numbers)
+                for net in members
             ]
         ).mean(0)
         trees = self.forest(summary).view(blocks, rows)

@@ -94,7 +94,8 @@ def _planet_rows(survey: str, table: pd.DataFrame) -> Iterator[dict[str, Any]]:
 
 
 def evaluate(data: DataFolder, output: Output) -> None:
-    rows, planet_rows, figure = [], [], Figure((9, 4.2), layout="constrained")
+    planet_rows: list[dict[str, Any]] = []
+    rows, figure = [], Figure((9, 4.2), layout="constrained")
     axes = figure.subplots(1, 2, sharey=True)
     for survey, catalogue in (
         ("Kepler", data.kepler),
@@ -115,7 +116,7 @@ def evaluate(data: DataFolder, output: Output) -> None:
             }
             | _spread_over_seeds(table, folds)
         )
-        planet_rows += _planet_rows(survey, table)
+        planet_rows.extend(_planet_rows(survey, table))
         for ax, shown in zip(axes, (pair, labelled(table, "planet", table.p_if)), strict=True):
             ax.plot(*reliability(*shown), "o-", ms=4, label=survey)
     output.table("probabilities-planet", planet_rows)

@@ -23,9 +23,14 @@ VERDICTS = (CANDIDATE, SINGLE, UNCLEAR, WRONG_PERIOD, FALSE_POSITIVE, NOT_A_TRAN
 REJECTING = ("odd_even", "odd_even_timing", "secondary", "radius")
 DOUBTING = ("snr", "shape", "sinusoid", "period", "consistency", "density")
 # With no failed check, only odds this clear make a false positive. Nearer even, it is a toss.
-CLEAR_ODDS = 0.2
+CLEAR_ODDS = 0.1
 # The classifiers have seen few folds with data over less than this share of the period.
 _LEAST_COVERED = 0.5
+# With fewer transits, one that a pipeline has eaten looks just like depths that alternate.
+_EVENTS_TO_ALTERNATE = 4
+# The shoulders that flatten() raises lift a planet's LPP score to about this many thresholds.
+# The classifier has learned them and the map has not, so one this sure overrules such a miss.
+_NARROW_MISS, _SURE_OF_TRANSIT = 1.5, 0.95
 # A searched signal must be less likely than this to be the highest peak of noise.
 FALSE_ALARM_LIMIT = 0.03
 
@@ -52,6 +57,8 @@ def decide(
 def _verdict(checks: Mapping[str, Check], fold: Fold, odds: Probabilities) -> tuple[str, list[str]]:
     """The verdict, and any reasons for it that are not a check's."""
     failed = {name for name, check in checks.items() if check.failed}
+    if "shape" in failed and _narrow_miss(checks["shape"], odds):
+        failed.remove("shape")
     by_network, by_shape = odds.transit >= 0.5, not failed & {"shape", "sinusoid"}
     chance = fold.signal.false_alarm_probability
     if chance is not None and chance > FALSE_ALARM_LIMIT:
@@ -78,7 +85,8 @@ def _verdict(checks: Mapping[str, Check], fold: Fold, odds: Probabilities) -> tu
     if not by_network and "snr" in failed:
         return NO_SIGNAL, []
 
-    rejected = failed.intersection(REJECTING) or position_check(checks).failed
+    condemning = failed - ({"odd_even"} if fold.dips.events < _EVENTS_TO_ALTERNATE else set())
+    rejected = condemning.intersection(REJECTING) or position_check(checks).failed
     if single and not rejected:
         return SINGLE, []
     figure = f"(p_planet {odds.planet:.3f})"
@@ -87,9 +95,14 @@ def _verdict(checks: Mapping[str, Check], fold: Fold, odds: Probabilities) -> tu
         return FALSE_POSITIVE, [like_impostors] if odds.planet_if_transit < 0.5 else []
     if by_network != by_shape:
         return UNCLEAR, ["The shape and the classifier disagree, so look at the plots."]
-    if odds.planet < 0.5 or failed.intersection(DOUBTING):
+    if odds.planet < 0.5 or failed.intersection(DOUBTING + REJECTING):
         return UNCLEAR, [f"The evidence is mixed {figure}."]
     return CANDIDATE, [f"It is more like planets than like false positives {figure}."]
+
+
+def _narrow_miss(shape: Check, odds: Probabilities) -> bool:
+    excess = shape.value / shape.threshold if shape.value and shape.threshold else np.inf
+    return 1 < excess < _NARROW_MISS and odds.transit > _SURE_OF_TRANSIT
 
 
 def _clearly_no_planet(odds: Probabilities, fold: Fold, star_in_doubt: bool) -> bool:
