@@ -111,6 +111,14 @@ def test_a_lone_event_is_a_single_transit_at_the_shortest_period_left():
     assert lc.vet(300, 1409.0, 0.25).ephemeris.period.value == 300
 
 
+def test_one_glitch_among_many_faint_transits_is_no_single_transit():
+    time = observing(1400, days=100)
+    glitch = dips(time, period=500, epoch=EPOCH + 7 * PERIOD, depth=0.03)
+    report = star(time, dips(time, depth=4e-4) * glitch).vet(PERIOD, EPOCH, DURATION)
+    assert report.ephemeris.period.value == pytest.approx(PERIOD, rel=1e-4)
+    assert "period" not in report.flags and "consistency" in report.flags
+
+
 def test_a_lone_transits_repeats_may_hide_in_gaps():
     time = np.r_[np.arange(0, 10, STEP), np.arange(13, 20, STEP)]
     assert shortest_period(time, 2.0, 0.1) == pytest.approx(9, abs=0.1)

@@ -71,15 +71,16 @@ def _mean(events: Events, member: Bools) -> tuple[float, float]:
     return float(events.depth[member] @ weight / weight.sum()), float(weight.sum() ** -0.5)
 
 
-def _are_missing(events: Events, dipping: Bools) -> bool:
-    """Whether the other events, of those that can be judged, show nothing like these."""
+def _are_missing(events: Events, dipping: Bools, glow: float = 0.0) -> bool:
+    """Whether the other events, of those that can be judged, show nothing like these.
+
+    They may show the share ``glow`` of the depth, as a hot planet's secondary eclipse does.
+    """
     others = events.whole & ~dipping
     if not (others.any() and dipping.any()):
         return False
     (depth, error), (rest, rest_error) = _mean(events, dipping), _mean(events, others)
-    flat = rest < min(
-        _MISSING_SHARE * depth, max(_DIP_SIGMA * rest_error, _SECONDARY_SHARE * depth)
-    )
+    flat = rest < min(_MISSING_SHARE * depth, max(_DIP_SIGMA * rest_error, glow * depth))
     short = depth - rest > _MISSING_SIGMA * np.hypot(error, rest_error)
     stray = (events.depth > depth / 2) & (events.snr > _MISSING_SIGMA) & ~dipping
     return bool(flat and short and depth > DETECTION_SNR * error and not stray.any())
@@ -108,7 +109,8 @@ def _dipping_events(events: Events) -> Repetition:
         trials.append((-round(strength.max(), 6), multiple, int(strength.argmax())))
     _, multiple, cycle = min(trials)
     dipping = events.cycle % multiple == cycle
-    if np.count_nonzero(weight[dipping]) < 2 or not _are_missing(events, dipping):
+    glow = _SECONDARY_SHARE if multiple == 2 else 0.0
+    if np.count_nonzero(weight[dipping]) < 2 or not _are_missing(events, dipping, glow):
         return Repetition()
     return Repetition(cycle=cycle, multiple=multiple)
 
