@@ -12,7 +12,7 @@ from ..numerics.arrays import LEAST_NOISE, Floats, Ints, median, scatter, subsam
 # In days. Across a longer gap the flux level may have changed unseen.
 LONG_GAP = 0.3
 # In cadences: a long gap is at least and at most so many, and any gap at least so many.
-_LONG_GAP_CADENCES, _SHORT_GAP_CADENCES = (5, 2000), 2.5
+_LEAST_GAP_CADENCES, _MOST_GAP_CADENCES, _SHORT_GAP_CADENCES = 5, 2000, 2.5
 # The missions' cadences differ by at least this factor, which holds over blocks of so many points.
 _CADENCE_RATIO, _BLOCK = 1.4, 16
 # Barycentric times stretch a step by less than this share.
@@ -51,7 +51,9 @@ def split(signal: Signal, gap_in_cadences: float | None = None) -> Segments:
     if gap_in_cadences:
         breaks = step > gap_in_cadences * cadence
     else:
-        breaks = step > np.clip(LONG_GAP, *(count * cadence for count in _LONG_GAP_CADENCES))
+        breaks = step > np.clip(
+            LONG_GAP, _LEAST_GAP_CADENCES * cadence, _MOST_GAP_CADENCES * cadence
+        )
     if isinstance(cadence, np.ndarray):
         breaks[1:] |= np.abs(np.diff(np.log(cadence))) > np.log(_CADENCE_RATIO)
     gaps = np.flatnonzero((step > _SHORT_GAP_CADENCES * cadence) & ~breaks)
@@ -103,9 +105,7 @@ def _jumps(signal: Signal, flux: Floats, gaps: Ints) -> Ints:
 def levels(signal: Signal) -> Floats | float:
     """The flux level under each point if quarters were joined unnormalised, else 1."""
     time, flux = signal.curve.time, signal.curve.flux
-    edges = (
-        np.flatnonzero(np.diff(time) > max(LONG_GAP, _LONG_GAP_CADENCES[0] * signal.cadence)) + 1
-    )
+    edges = np.flatnonzero(np.diff(time) > max(LONG_GAP, _LEAST_GAP_CADENCES * signal.cadence)) + 1
     if not len(edges) or signal.curve.span < 1.01 * signal.period:
         return 1.0
     stretches = np.split(flux, edges)

@@ -131,7 +131,7 @@ def _read(file: TargetPixelFile) -> Stamp | None:
         return None
     sample = flux[subsample(exposed, 500)]
     valid = np.isfinite(sample).mean(0) > 1 - _MOST_MISSING
-    frames = exposed[np.isfinite(flux[:, valid]).all(1)[exposed]]
+    frames = exposed[np.isfinite(flux[:, valid])[exposed].all(1)]
     if len(frames) < MIN_POINTS or not valid.any():
         return None
     frames = frames[np.unique(time.value[frames], return_index=True)[1]]
