@@ -99,8 +99,10 @@ def test_timing_variations_leave_no_second_planet():
 def test_a_single_transit_beside_a_planet():
     time = sectors()
     flux = dimmed(time, 2.9, START + 1, 2, 2e-3) * dimmed(time, 300, START + 19.7, 7, 6e-3)
-    verdicts = [report.verdict for report in noisy(time, flux).find_transits()]
-    assert sorted(verdicts) == ["planet candidate", "single transit"]
+    single, planet = noisy(time, flux).find_transits()
+    assert (single.verdict, planet.verdict) == ("single transit", "planet candidate")
+    assert single.ephemeris.period.value > 19
+    assert single.fit.depth == pytest.approx(6e-3, rel=0.05)
 
 
 def test_the_three_planets_of_k2_3(data_path):

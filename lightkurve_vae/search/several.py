@@ -9,6 +9,7 @@ import numpy as np
 from ..inputs.curve import MIN_POINTS, Curve
 from ..inputs.signal import Signal
 from ..numerics.arrays import wrap
+from ..transit.aliases import shortest_period
 from ..transit.measurement import Measurement
 from .blind import strongest
 from .limits import Limits
@@ -51,6 +52,10 @@ def find_signals(
         periodogram = Periodogram.of(tried.period, tried.snr, chance)
         if signal is None or chance > limit:
             return families, periodogram
+        if signal.single:
+            # Its repeats cannot hide in what was cut out for another signal.
+            period = shortest_period(curve.time, signal.epoch, signal.duration)
+            signal = replace(signal, period=max(period, signal.period))
         # Vetting may put the period right, or follow transits whose times vary.
         settled = refine_ephemeris(Measurement(signal, detrend)).signal
         parent = next((one for one in families if _is_echo(settled, one.cut[0])), None)

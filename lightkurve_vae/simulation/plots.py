@@ -40,5 +40,5 @@ def plot_completeness(table: Table, axes: Any) -> tuple[Axes, Axes]:
         ax.xaxis.set_minor_formatter(LogFormatter(minor_thresholds=(2, 0.5)))
     counted = "of injections" if searched else "that is transit-like"
     axes[0].set_ylabel(f"Share {counted} (95% interval)")
-    axes[1].legend(loc="center right", **LEGEND)
+    axes[1].legend(loc="best", **LEGEND)
     return axes[0], axes[1]

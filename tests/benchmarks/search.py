@@ -142,5 +142,6 @@ def resources(data, output):
 
 
 if __name__ == "__main__":
-    for part in sys.argv[2:] or ["peers", "resources"]:
+    # A child process inherits its parent's peak memory, so that is measured before the data load.
+    for part in sorted(sys.argv[2:] or ["peers", "resources"], reverse=True):
         {"peers": peers, "resources": resources}[part](DataFolder(sys.argv[1]), Output(RESULTS))
