@@ -62,7 +62,7 @@ def prepare(
 
     found = search(curve, flat=flat, progress=progress)
     length = found.duration if duration is None else checked_duration(duration, found.period)
-    return replace(found, curve=found.curve.without_spikes(found.period), duration=length)
+    return replace(found, duration=length)
 
 
 def clean_curve(lc: Any, exclude: Any, exposure_time: Any, flux_unit: Any, flat: bool) -> Curve:

@@ -12,12 +12,14 @@ _MISFIT = 25.0
 _FEW_EVENTS, _LONG_GAP, _MISCOUNT = 10, 0.2, 20
 # A transit would have been seen if its middle lay within this many durations of data.
 _SEEN_WITHIN = 0.1
+# A lone transit is strong, so even a part of its repeat would have been seen.
+_WHOLLY_CLEAR = 0.5
 _MOST_TRIALS = 20_000
 
 
 def shortest_period(time: Floats, epoch: float, duration: float) -> float:
     """The shortest period at which a lone transit's repeats would all have been missed."""
-    start, stop = (edge - epoch for edge in _covered(time, duration))
+    start, stop = (edge - epoch for edge in _covered(time, duration, _WHOLLY_CLEAR))
     near = np.where(start * stop <= 0, 0, np.minimum(np.abs(start), np.abs(stop)))
     far = np.maximum(np.abs(start), np.abs(stop))
     period = max(far[near == 0].max(initial=0), 2 * duration)
@@ -28,10 +30,7 @@ def shortest_period(time: Floats, epoch: float, duration: float) -> float:
         if not hit.any():
             break
         period = (far[hit] / multiple[hit]).max() * (1 + 1e-9)
-    # Clear of the data's edge by the whole transit, where that costs no other stretch.
-    clear = period + duration / 2
-    multiple = np.floor(far / clear)
-    return float(period if ((multiple > 0) & (multiple * clear >= near)).any() else clear)
+    return float(period)
 
 
 def find_aliases(signal: Signal, events: Events, epoch_err: float) -> tuple[float, ...]:
@@ -72,11 +71,11 @@ def find_aliases(signal: Signal, events: Events, epoch_err: float) -> tuple[floa
     )
 
 
-def _covered(time: Floats, duration: float) -> tuple[Floats, Floats]:
+def _covered(time: Floats, duration: float, within: float = _SEEN_WITHIN) -> tuple[Floats, Floats]:
     """The start and stop of each stretch in which a transit's middle could not hide."""
     step = np.diff(time)
     gaps = np.flatnonzero(step > max(duration / 2, 1.5 * median(subsample(step))))
-    margin = _SEEN_WITHIN * duration
+    margin = within * duration
     return time[np.append(0, gaps + 1)] - margin, time[np.append(gaps, -1)] + margin
 
 
