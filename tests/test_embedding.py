@@ -112,3 +112,9 @@ def test_a_reports_neighbours_come_from_the_multi_view_model(lc, signal):
     expected = lc.to_vae_embedding(**signal, model="multiview").neighbors(4)
     assert list(report.neighbors(4)["name"]) == list(expected["name"])
     assert report.embedding.model == lkv.load_model().label
+
+
+def test_multi_view_files_keep_the_input_names_of_format_1(lc, signal):
+    network = lc.to_vae_embedding(**signal, model="multiview").network
+    names = [entry.name for entry in network._sessions["encoder"].get_inputs()]
+    assert names == ["whole", "close", "noise", "scales"]
