@@ -46,3 +46,15 @@ def test_a_running_median_makes_no_secondary_at_short_periods(seed):
     period = np.random.default_rng(seed).uniform(0.25, 0.7)
     star = lkv.simulate(period=period, duration=1.2 * u.hour, variability=0, seed=seed)
     assert not any("secondary" in text for text in star.transit_likeness(star.ephemeris).warnings)
+
+
+@pytest.mark.parametrize("period", [2.2, 11])
+@pytest.mark.parametrize("variability", [0.001, 0.02])
+def test_a_binarys_primary_is_seen_from_its_secondary(period, variability):
+    """The shoulders that a trend leaves beside a deep eclipse must not pass for a ramp."""
+    star = lkv.simulate(
+        period=period, depth=0.1, secondary_depth=0.004, variability=variability, seed=0
+    )
+    known = star.ephemeris
+    report = star.vet(period, known.epoch_time.value + period / 2, known.duration)
+    assert "secondary" in report.flags and report.tests.second_depth > 0.05

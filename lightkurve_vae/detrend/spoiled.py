@@ -18,6 +18,9 @@ _REACH = 1.5
 # If more of the transit data than this would go, the excess is part of the signal.
 _MOST_LOST = 0.55
 _LEAST_BLOCKS = 20
+_FEW_CYCLES = 0.25
+# The widest trend reaches six durations each way, and can miss by a few times a rise beside it.
+_TREND_BLOCKS, _OVERSHOOT = 12, 3.0
 
 
 def spoiled_points(signal: Signal, flux: Floats) -> Bools | None:
@@ -44,7 +47,7 @@ def _blocks(values: Floats, size: int) -> Floats:
 
 
 def _rises(signal: Signal, flux: Floats) -> Floats:
-    """The times and heights of the stretches that lie far above the baseline."""
+    """The times and heights of the stretches far above the baseline, and of their wakes."""
     size = max(round(signal.duration / 2 / signal.cadence), 2)
     means = _blocks(flux, size) @ np.full(size, 1 / size)
     time, phase = (_blocks(x, size)[:, size // 2] for x in (signal.curve.time, signal.phase))
@@ -53,8 +56,24 @@ def _rises(signal: Signal, flux: Floats) -> Floats:
         return np.empty((2, 0))
     sample = subsample(means[outside], 2000)
     height = means - median(sample)
-    high = outside & (height > _RISE_SIGMA * max(scatter(sample), LEAST_NOISE))
-    return np.array([time[high], height[high]])
+    astray = outside & (np.abs(height) > _RISE_SIGMA * max(scatter(sample), LEAST_NOISE))
+    rises = np.flatnonzero(astray & (height > 0))
+    if not len(rises):
+        return np.empty((2, 0))
+    # A trend that follows an eclipse down leaves shoulders, where the star itself never rose.
+    raw = _blocks(signal.curve.flux, size) @ np.full(size, 1 / size)
+    around = np.pad(np.arange(len(raw)), _TREND_BLOCKS, mode="reflect")[
+        rises[:, None] + np.arange(2 * _TREND_BLOCKS + 1)
+    ]
+    real = raw[rises] / np.median(raw[around], axis=1).clip(LEAST_NOISE) - 1 > height[rises] / 2
+    # Shoulders in only a few of many cycles are a ramp's that points down, and not an eclipse's.
+    cycles = len(flux) * signal.cadence / signal.period
+    real |= len(np.unique(signal.cycle(time[rises[~real]]))) < _FEW_CYCLES * cycles
+    # A real rise throws the trend off, both ways across its window.
+    largest = np.zeros(len(raw))
+    np.maximum.at(largest, around[real], _OVERSHOOT * height[rises[real], None])
+    astray &= np.abs(height) <= largest
+    return np.array([time[astray], np.abs(height[astray])])
 
 
 def _bursts(signal: Signal, flux: Floats) -> Floats:
