@@ -220,7 +220,9 @@ def test_the_neighbours_of_tess_planets_are_mostly_planets(unseen_tess):
 
 
 def test_the_search_finds_held_out_planets(data):
-    planets = search.strongest_planets(data).query("split != 'train'")
+    known = data.raw
+    strongest = known.rough_snr == known.groupby("star").rough_snr.transform("max")
+    planets = known[strongest].query("planet and clear and rough_snr > 20 and split != 'train'")
     found = [
         data.light_curve(star).find_ephemeris(progress=False).period.value for star in planets.star
     ]

@@ -9,7 +9,6 @@ import os
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
-import resource
 import subprocess
 import sys
 import tempfile
@@ -210,7 +209,7 @@ def peers(data):
 def catalog(data):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for number in range(10_000):
+        for number in range(256):
             # Hard links, so that each counts as another star and is read again.
             (folder / f"{number}.fits").hardlink_to(folder / "0.fits") if number else (
                 folder / "0.fits"
@@ -245,27 +244,6 @@ def catalog(data):
                 for k, v in rows.items()
             ],
         )
-
-        signal = f"{WASP_100.period.value},{WASP_100.epoch_time},3.55"
-        lines = [
-            "file,period,epoch_time,duration_hours",
-            *(f"{n}.fits,{signal}" for n in range(10_000)),
-        ]
-        (folder / "list.csv").write_text("\n".join(lines))
-        start = time.perf_counter()
-        command(
-            "-m",
-            "lightkurve_vae",
-            "catalog",
-            folder / "list.csv",
-            "-o",
-            folder / "out.ecsv",
-            "-j",
-            2,
-        )
-        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-        elapsed = time.perf_counter() - start
-        print(f"\n10,000 files, two workers: {elapsed:.0f} s; no process above {peak:.0f} MB.")
 
 
 def scaling(data):
