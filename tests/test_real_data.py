@@ -22,7 +22,6 @@ from lightkurve_vae.reproduce import (
     metrics,
     probabilities,
     raw,
-    search,
     supervised,
     verdicts,
 )
@@ -226,7 +225,7 @@ def test_the_search_finds_held_out_planets(data):
     found = [
         data.light_curve(star).find_ephemeris(progress=False).period.value for star in planets.star
     ]
-    assert np.mean(np.abs(found / planets.period_days - 1) < search.TOLERANCE) >= 0.9
+    assert np.mean(np.abs(found / planets.period_days - 1) < 0.01) >= 0.9
 
 
 def test_evaluate_measures_the_fits(data_path, tmp_path):

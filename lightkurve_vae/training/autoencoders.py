@@ -32,7 +32,8 @@ def fast_schedule(module: Any, examples: Examples) -> Schedule:
     if module.settings["kind"] == "multiview":
         steps, batch_size, rate, decay = 12_000, 128, 3e-3, 0.05
     else:
-        steps, rate, decay = (3000 if module.decorrelation else 1600), 4e-3, 0.0
+        # At torch's speed on a CPU, this keeps S-VRAE_t under half an hour on one core.
+        steps, rate, decay = (2000 if module.decorrelation else 1600), 4e-3, 0.0
         batch_size = min(round(16 * len(examples) / examples.metadata.selected.sum()), 64)
     epochs = min(math.ceil(steps / math.ceil(len(examples) / batch_size)), 300)
     return Schedule(epochs, batch_size, rate, weight_decay=decay)
