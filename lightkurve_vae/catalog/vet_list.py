@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from astropy.table import Table
 
 from ..inputs.given_units import GivenUnits
 from ..inputs.signal_list import entries_of, folder_of
-from ..inputs.signal_rows import read_rows
+from ..inputs.signal_rows import SignalList, read_rows
 from ..lpp.map import LPPMap
 from ..vae.autoencoder import Autoencoder
 from ..vetting.methods import DEFAULT_RESULTS, Methods
@@ -20,7 +19,7 @@ from .site.folder import prepare_site
 
 
 def vet_catalog(
-    signals: Any,
+    signals: SignalList,
     output: str | Path | None = None,
     *,
     folder: str | Path | None = None,

@@ -1,22 +1,31 @@
 """A file, a table or a list of signals as rows of cells."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import astropy.units as u
 import numpy as np
 import pandas as pd
 from astropy.table import Table
 from astropy.time import Time
-from lightkurve import LightCurve
+from lightkurve import LightCurve, LightCurveCollection
 
 from .signal_columns import SOURCE, STAR_IDS, Row
 from .text import Sheet, column_key, read_sheet, read_typed_table
 
+# A file or a table of signals, its columns by name, or one light curve, tuple or dict per signal.
+SignalList: TypeAlias = (
+    str
+    | PathLike[str]
+    | Table
+    | pd.DataFrame
+    | Mapping[str, Sequence[object]]
+    | Iterable[LightCurve | LightCurveCollection | Sequence[object] | Mapping[str, object]]
+)
 # How the NASA Exoplanet Archive describes a column above a CSV table.
 _DESCRIBED_UNIT = re.compile(r"# COLUMN (\w+):.*\[([^\]]*)\]")
 

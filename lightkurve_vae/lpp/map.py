@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
 from ..detrend.detrenders import checked_name
+from ..inputs.signal_rows import SignalList
 from ..models.archive import Archive, cached, locate, raise_as_damaged
 from ..numerics.arrays import Bools, Floats
 from ..numerics.neighbours import mean_neighbour_distance
@@ -94,7 +95,7 @@ class LPPMap:
     @classmethod
     def from_signals(
         cls,
-        signals: Any,
+        signals: SignalList,
         transit_like: ArrayLike | None = None,
         *,
         folder: str | Path | None = None,

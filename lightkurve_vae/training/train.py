@@ -1,7 +1,6 @@
 """``lkv.train``: an auto-encoder for a user's own survey."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -9,11 +8,12 @@ from ..detrend.detrenders import checked_name
 from ..inputs.protect import checked_target
 from ..inputs.quantities import whole_number
 from ..inputs.signal_list import read_entries
+from ..inputs.signal_rows import SignalList
 from ..vae.autoencoder import KINDS, Autoencoder
 
 
 def train(
-    signals: Any,
+    signals: SignalList,
     output: str | Path,
     *,
     model: str | Path = "s-vrae",

@@ -215,14 +215,12 @@ def catalog(data):
                 folder / "0.fits"
             ).write_bytes((data.path / SPOC_FILE).read_bytes())
 
-        def run(count, n_jobs):
+        def run(count):
             rows = [
                 {"file": folder / f"{number}.fits", "ephemeris": WASP_100}
                 for number in range(count)
             ]
-            lkv.vet_catalog(
-                rows, results=["view", "likeness", "embedding"], n_jobs=n_jobs, progress=False
-            )
+            lkv.vet_catalog(rows, results=["view", "likeness", "embedding"], progress=False)
 
         loop = (
             seconds(
@@ -230,13 +228,12 @@ def catalog(data):
             )
             / 5
         )
-        run(8, 2)
-        one, two = (seconds(run, 256, n_jobs) / 256 for n_jobs in (1, 2))
+        one = seconds(run, 256) / 256
         rows = {
             "A loop of `lk.read`, `flatten`, `fold`, `bin`": loop,
             "`lk.read` alone": seconds(lk.read, folder / "0.fits"),
         }
-        rows |= {"`vet_catalog`, one worker": one, "`vet_catalog`, two workers": two}
+        rows |= {"`vet_catalog`, one worker": one}
         show(
             "2-minute SPOC files",
             [

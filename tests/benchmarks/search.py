@@ -134,7 +134,7 @@ def resources(data, output):
     (compiling, _, peak), (loading, seconds, _) = np.array(runs, float)
     figures = {
         "The first search after installing, in seconds": f"{compiling:.1f}",
-        "The first search of a later session, in seconds": f"{loading:.1f}",
+        "The first search of a later Python process, in seconds": f"{loading:.1f}",
         "Forty 2-minute sectors over seven years, in seconds": f"{seconds:.1f}",
         "The most memory of a process that compiles and does that, in MB": f"{peak:.0f}",
     }
