@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import astropy.units as u
-from astropy.timeseries import TimeSeries
-from lightkurve import FoldedLightCurve, LightCurve, LightCurveCollection, TargetPixelFileCollection
+from lightkurve import FoldedLightCurve, TargetPixelFileCollection
 from lightkurve.targetpixelfile import TargetPixelFile
 
 from .checks.fold_checks import fold_warnings
 from .checks.sinusoid import check_sinusoid
 from .detrend.detrenders import checked_name
+from .inputs.curve import LightCurves
 from .inputs.ephemeris import Days, Ephemeris, Epoch, OtherSignals, PeriodOrEphemeris
+from .inputs.pixels import Pixels
 from .inputs.quantities import whole_number
 from .inputs.star import Star
 from .lpp.likeness import TransitLikeness
@@ -29,8 +30,6 @@ if TYPE_CHECKING:
     from .transit.transits import Transits
     from .vetting.report import Report
 
-LightCurves: TypeAlias = LightCurve | LightCurveCollection | TimeSeries
-Pixels: TypeAlias = TargetPixelFile | TargetPixelFileCollection | Sequence[TargetPixelFile]
 F = TypeVar("F", bound=Callable[..., Any])
 _SHARED_PARAMETERS = """lc : LightCurve, LightCurveCollection, FoldedLightCurve or TimeSeries
         In any flux unit and time format. It is never changed.

@@ -88,6 +88,13 @@ def test_a_flattened_curve_takes_its_depth_from_the_aperture_flux():
     assert checked(lc.flatten(15, sigma=np.inf)).value == pytest.approx(0.25, abs=0.08)
 
 
+def test_without_it_a_flattened_curve_cannot_fail():
+    lc = star(0.25)
+    assert checked(lc).passed
+    check = checked(lc.flatten(15, sigma=np.inf))
+    assert check.passed is None and "flattening" in check.message
+
+
 def test_the_roll_of_k2_is_noise_unless_the_pointing_is_known():
     lc = star(1.5j)
     roll = lc.time.value % 0.245 / 0.245

@@ -199,6 +199,16 @@ def test_one_spoiled_transit_does_not_fail_a_planet(fault):
     assert report.fit.depth == pytest.approx(4e-3, rel=0.1)
 
 
+def test_scattered_light_that_peaks_inside_a_transit_leaves_that_transit_out():
+    time = observing(1400)
+    flux = dips(time) * (1 + 0.05 * np.exp(-(((time - EPOCH - 3 * PERIOD) / 0.02) ** 2)))
+    report = star(time, flux).vet(PERIOD, EPOCH, DURATION)
+    assert warned(report, "One transit was left out")
+    assert report.tests.depth == pytest.approx(
+        star(time, dips(time)).vet(PERIOD, EPOCH, DURATION).tests.depth, rel=0.05
+    )
+
+
 def test_a_fit_that_misses_the_data_says_so():
     time = observing(1400)
     lopsided = dips(time) * dips(time, epoch=EPOCH + 0.04, duration=0.04)

@@ -11,11 +11,12 @@ _MOST_FAILURES_SHOWN = 5
 def summary_of(table: Table) -> str:
     """The counts by verdict, what was flagged or skipped, and the first failures."""
     run, failed = table.meta["lightkurve_vae"], table[table["error"] != ""]
+    of_which = f"of which {len(failed):,} failed"
     if "stars" in run:
-        found = np.count_nonzero(~np.ma.getmaskarray(table["period"]))
-        lines = [f"{run['stars']:,} stars, of which {len(failed):,} failed; {found:,} signals."]
+        found = int(np.count_nonzero(~np.ma.getmaskarray(table["period"])))
+        lines = [f"{_count(run['stars'], 'star')}, {of_which}; {_count(found, 'signal')}."]
     else:
-        lines = [f"{len(table):,} signals, of which {len(failed):,} failed."]
+        lines = [f"{_count(len(table), 'signal')}, {of_which}."]
     counts = Counter(filter(None, table["verdict"] if "verdict" in table.colnames else []))
     counts["flagged as contamination"] = int(np.ma.filled(table["contamination"], 0).sum())
     counts["lines of the list skipped as comments"] = run.get("skipped_comments", 0)
@@ -25,3 +26,7 @@ def summary_of(table: Table) -> str:
     if len(failed) > _MOST_FAILURES_SHOWN:
         lines.append("The other reasons are in the table's 'error' column.")
     return "\n".join(lines)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -7,7 +7,7 @@ from typing import Any
 from ..position.centroid import CentroidOffset
 from ..result import with_error
 from ..views.fold import Fold
-from .check import Check
+from .check import Check, after_flattening
 
 _SIGMA = 3.0
 # In pixels. The centroid's aperture is wider than the flux's and holds sky and uncatalogued
@@ -41,6 +41,11 @@ def check_centroid(fold: Fold, measured: CentroidOffset | None) -> Check:
     threshold = allowed + _SIGMA * measured.error_at(allowed)
     passed: bool | None = True
     message = f"The dip's source is {offset} from the centre of light, as the target may be."
+    if sigma > _SIGMA and curve.sap_flux is None and fold.was_flattened:
+        # A filter cuts the depth and leaves the shift, whose ratio is the offset.
+        return after_flattening(
+            "centroid", f"The dip's source is {offset} from the centre of light"
+        )
     if sigma > _SIGMA:
         passed = False
         message = (

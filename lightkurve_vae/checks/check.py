@@ -50,3 +50,9 @@ def without_dip(name: str) -> Check:
 
 def on_ready_fold(name: str) -> Check:
     return Check(name=name, passed=None, message="A ready-made fold shows no single transits.")
+
+
+def after_flattening(name: str, finding: str) -> Check:
+    """For a ``finding`` that an earlier filter gives real planets too."""
+    message = f"{finding}, but the earlier flattening of this light curve can cause that."
+    return Check(name=name, passed=None, message=message, noteworthy=True)

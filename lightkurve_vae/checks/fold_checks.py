@@ -28,4 +28,10 @@ def input_warnings(fold: Fold) -> Warnings:
             f"{'One transit was' if count == 1 else f'{count} transits were'} left out, in whole "
             "or in part, where a ramp, a flare or a burst of noise hides the baseline."
         )
+    if fold.dips.present and fold.was_flattened:
+        found["flattened"] = (
+            "This light curve has been flattened already. Unless the transits were masked then, "
+            "it has lost part of their depth, at times over half, and the planet seems too small. "
+            "Pass the light curve as it was before."
+        )
     return found

@@ -1,8 +1,8 @@
 """Are alternate transits equally deep? A binary's two eclipses seldom are."""
 
-from ..views.dips import ODD_EVEN_SIGMA
+from ..views.dips import FEW_EVENTS, ODD_EVEN_SIGMA
 from ..views.fold import Fold
-from .check import Check, without_dip
+from .check import Check, after_flattening, without_dip
 
 
 def check_odd_even(fold: Fold) -> Check:
@@ -17,6 +17,9 @@ def check_odd_even(fold: Fold) -> Check:
         f"({dips.odd_depth * 1e6:.0f} and {dips.even_depth * 1e6:.0f} ppm, "
         f"{dips.odd_even_sigma:.1f} sigma)"
     )
+    # More transits show by their own scatter how unevenly a filter has cut them.
+    if dips.odd_even_differ and dips.events <= FEW_EVENTS and fold.was_flattened:
+        return after_flattening("odd_even", f"Odd and even depths differ {figures}")
     return Check(
         name="odd_even",
         passed=not dips.odd_even_differ,

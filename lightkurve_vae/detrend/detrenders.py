@@ -16,7 +16,8 @@ from scipy.signal import savgol_filter
 from ..inputs.signal import GUARD, Signal
 from ..numerics.arrays import LEAST_NOISE, Bools, Floats, scatter, subsample
 from .bridge import bridged, defies_extrapolation
-from .grid import choose_stretch, lay_out, without_spikes
+from .grid import STRETCHES, choose_stretch, lay_out, without_spikes
+from .prefiltered import has_shoulders
 from .segments import Segments, levels, split
 from .spoiled import spoiled_points
 from .spots import is_spotted
@@ -86,13 +87,18 @@ def _bridged_trend(
     segments: Segments,
     secondary: float | None,
     smooth: Callable[[Floats, int], Floats],
+    stretches: tuple[int, ...] = STRETCHES,
 ) -> tuple[Floats, float]:
     hidden = _hidden(signal, GUARD, secondary)
     grid = lay_out(signal, segments, hidden)
-    stretch, depth_noise = choose_stretch(grid)
+    stretch, depth_noise = choose_stretch(grid, stretches)
     grid = without_spikes(grid.stretched(stretch))
     flux, extrapolated = bridged(grid)
     trend = grid.at_points(smooth(flux, grid.window), segments)
+    if stretch > 1 and has_shoulders(signal, trend):
+        # Trial holes cannot show them. A narrow trend follows them, and gives back most of the
+        # depth that an earlier filter took.
+        return _bridged_trend(signal, segments, secondary, smooth, stretches=(1,))
     inside = np.flatnonzero(hidden)
     at_an_edge = inside[extrapolated[np.rint(grid.position[inside]).astype(np.intp)]]
     # A transit with no baseline on one side is left out, if it is doubtful and others remain.
@@ -207,6 +213,14 @@ def detrend_signal(signal: Signal, name: str | None, secondary: float | None = N
     found = DETRENDERS[name](signal, secondary)
     if name in (None, "mena2021") or (spoiled := spoiled_points(signal, found.flux)) is None:
         return found
+    if found.bridged:
+        # A fitted trend is led astray far beyond such a stretch, so it is fitted again without.
+        rest = replace(signal, curve=signal.curve.select(~spoiled))
+        found, flux = DETRENDERS[name](rest, secondary), np.full(len(spoiled), np.nan)
+        flux[~spoiled] = found.flux
+        found = found._replace(flux=flux)
+        if (more := spoiled_points(signal, flux, spoiled)) is not None:
+            spoiled = more
     centres = signal.curve.time[spoiled & signal.near_transit(0.25)]
     return found._replace(
         flux=np.where(spoiled, np.nan, found.flux),

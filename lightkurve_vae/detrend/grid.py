@@ -149,7 +149,7 @@ def _bridge_error(hole: int, flank: int, inner: int) -> Floats:
     return weights
 
 
-def choose_stretch(grid: TimeGrid) -> tuple[int, float]:
+def choose_stretch(grid: TimeGrid, choices: tuple[int, ...] = STRETCHES) -> tuple[int, float]:
     """The widest window that the star allows, and the factor by which it inflates a depth's error.
 
     A narrow window follows spots, but nearly doubles the noise of a depth. So each window bridges
@@ -162,7 +162,7 @@ def choose_stretch(grid: TimeGrid) -> tuple[int, float]:
     white = scatter(bends[np.isfinite(bends)]) / np.sqrt(6)
     hole, inner = round(2 * GUARD * grid.per_duration) + 1, max(1, round(grid.per_duration))
     trials = []
-    for stretch in STRETCHES:
+    for stretch in choices:
         weights = _bridge_error(hole, stretch * grid.flank, inner)
         gain = float(weights @ weights)
         errors = subsample(sliding_window_view(flux, len(weights)), 2000) @ weights

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..inputs.signal import Signal
 from ..numerics.arrays import LEAST_NOISE, Bools, Floats, median, scatter, subsample
+from .segments import LONG_GAP
 
 # Half a duration of data must rise by so many sigma, or so many points be so many times noisier.
 _RISE_SIGMA, _BURST_POINTS, _BURST_FACTOR = 8.0, 16, 6.0
@@ -15,7 +16,9 @@ _RISE_SIGMA, _BURST_POINTS, _BURST_FACTOR = 8.0, 16, 6.0
 _SHARE_OF_DEPTH = 0.5
 # The trend is doubted for so many durations to each side.
 _REACH = 1.5
-# If more of the transit data than this would go, the excess is part of the signal.
+# In durations: the least data on which a trend can stand between such stretches.
+_SHORTEST_RUN = 5
+# If more of the data, or of the transits, than this would go, the excess is part of the signal.
 _MOST_LOST = 0.55
 _LEAST_BLOCKS = 20
 _FEW_CYCLES = 0.25
@@ -23,8 +26,8 @@ _FEW_CYCLES = 0.25
 _TREND_BLOCKS, _OVERSHOOT = 12, 3.0
 
 
-def spoiled_points(signal: Signal, flux: Floats) -> Bools | None:
-    """``flux`` is detrended. None if no point is spoiled."""
+def spoiled_points(signal: Signal, flux: Floats, known: Bools | None = None) -> Bools | None:
+    """``flux`` is detrended. None if no point is spoiled but those already ``known`` to be."""
     where, size = np.hstack([_rises(signal, flux), _bursts(signal, flux)])
     if not len(where):
         return None
@@ -33,13 +36,27 @@ def spoiled_points(signal: Signal, flux: Floats) -> Bools | None:
     if not in_transit.any():
         return None
     depth = abs(median(subsample(flux[finite])) - median(flux[in_transit]))
-    where = where[size > _SHARE_OF_DEPTH * depth]
+    if not len(where := where[size > _SHARE_OF_DEPTH * depth]):
+        return None
 
     time, reach = signal.curve.time, _REACH * signal.duration
-    spoiled = np.zeros(len(time), bool)
+    spoiled = np.zeros(len(time), bool) if known is None else known.copy()
     for start, stop in np.searchsorted(time, where[:, None] + [-reach, reach]):
         spoiled[start:stop] = True
-    return spoiled if len(where) and spoiled[in_transit].mean() < _MOST_LOST else None
+    spoiled |= _remnants(signal, spoiled)
+    lost = max(spoiled[in_transit].mean(), spoiled.mean())
+    return spoiled if lost < _MOST_LOST else None
+
+
+def _remnants(signal: Signal, spoiled: Bools) -> Bools:
+    """The runs of data beside a spoiled stretch that are too short to show their own baseline."""
+    time = signal.curve.time
+    unbroken = np.diff(time) < max(LONG_GAP, 2 * signal.cadence)
+    edges = np.flatnonzero(~unbroken | np.diff(spoiled)) + 1
+    start, stop = np.append(0, edges), np.append(edges, len(time))
+    borders = np.pad(unbroken[edges - 1], 1)
+    short = time[stop - 1] - time[start] < _SHORTEST_RUN * signal.duration
+    return np.repeat(short & (borders[:-1] | borders[1:]), stop - start)
 
 
 def _blocks(values: Floats, size: int) -> Floats:
@@ -56,7 +73,8 @@ def _rises(signal: Signal, flux: Floats) -> Floats:
         return np.empty((2, 0))
     sample = subsample(means[outside], 2000)
     height = means - median(sample)
-    astray = outside & (np.abs(height) > _RISE_SIGMA * max(scatter(sample), LEAST_NOISE))
+    far = np.abs(height) > _RISE_SIGMA * max(scatter(sample), LEAST_NOISE)
+    astray = far & (outside | (height > 0))
     rises = np.flatnonzero(astray & (height > 0))
     if not len(rises):
         return np.empty((2, 0))

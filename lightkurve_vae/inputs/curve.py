@@ -1,12 +1,13 @@
 """Light curves, collections, time series and folds become one sorted, finite `Curve`."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from astropy.table import Table
 from astropy.time import Time
-from lightkurve import FoldedLightCurve, LightCurveCollection
+from astropy.timeseries import TimeSeries
+from lightkurve import FoldedLightCurve, LightCurve, LightCurveCollection
 
 from ..numerics.arrays import Bools, Floats, Ints, median, subsample
 from .bad_points import sentinels, spikes, stray_times, unrepeated
@@ -19,6 +20,7 @@ from .quantities import short_days, unmasked
 from .time_system import TimeSystem
 from .warnings import Warnings
 
+LightCurves: TypeAlias = LightCurve | LightCurveCollection | TimeSeries
 MAX_POINTS = 50_000_000
 MIN_POINTS = 20
 # One period of data with detrend=None is how the manual says to pass a ready-made fold. Its

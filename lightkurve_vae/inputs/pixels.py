@@ -1,8 +1,9 @@
 """Target pixel files become clean `Stamp` records, one for each quarter or sector."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import Any, TypeAlias
 
 import astropy.units as u
 import numpy as np
@@ -17,6 +18,7 @@ from .curve import MIN_POINTS
 from .pointing import moved_light
 from .quantities import unmasked
 
+Pixels: TypeAlias = TargetPixelFile | TargetPixelFileCollection | Sequence[TargetPixelFile]
 # Pixels kept on each side of the target. A source further out shows at the edge.
 _REACH = 7
 # A pixel that is missing in more frames than this is dropped; otherwise those frames are.

@@ -9,11 +9,11 @@ from torch import Tensor, nn
 from .forest import Forest
 from .grids import COARSE_BINS, LOCAL_BINS
 from .layers import Standardise, compress, mirrored, perceptron
-from .summary import physical, summarise
+from .summary import summarise
 from .tensors import Batch
 
 # The length of a summary of the shape, and with the physical numbers.
-_SHAPE_NUMBERS, _ALL_NUMBERS = 94, 117
+_SHAPE_NUMBERS, _ALL_NUMBERS = 100, 133
 _GLOBAL_WIDTH, _LOCAL_WIDTH, _HEAD_WIDTH, _DROPOUT = 24, 48, 96, 0.2
 
 
@@ -121,16 +121,14 @@ class Classifiers(nn.Module):
         local_views: Tensor,
         noise: Tensor,
         shape: Tensor,
-        scales: Tensor,
+        dip: Tensor,
+        planet: Tensor,
         star: Tensor,
     ) -> Tensor:
         """The log odds, at even prior odds: of a transit, of a planet, and of one on any star."""
         views = (global_view, local_views, noise)
-        summary, trapezoid = summarise(*views, shape)
-        with_and_without = [
-            torch.cat([summary, physical(trapezoid, local_views, noise, scales, host)], dim=1)
-            for host in (star, 0 * star)
-        ]
+        summary = torch.cat([summarise(*views, shape), dip], dim=1)
+        with_and_without = [torch.cat([summary, planet, host], dim=1) for host in (star, 0 * star)]
         odds = [self.transit(*views, summary), self.planet(*views, torch.cat(with_and_without))]
         return torch.cat(odds, dim=1)
 
@@ -138,8 +136,7 @@ class Classifiers(nn.Module):
 def ensemble_inputs(data: Batch, question: str) -> Batch:
     """What the ensemble for "transit" or "planet" reads of a batch of examples."""
     views = {name: data[name] for name in ("global_view", "local_views", "noise")}
-    summary, trapezoid = summarise(**views, shape=data["shape"])
+    numbers = [summarise(**views, shape=data["shape"]), data["dip"]]
     if question == "planet":
-        more = physical(trapezoid, data["local_views"], data["noise"], data["scales"], data["star"])
-        summary = torch.cat([summary, more], dim=1)
-    return views | {"summary": summary}
+        numbers += [data["planet"], data["star"]]
+    return views | {"summary": torch.cat(numbers, dim=1)}

@@ -17,9 +17,9 @@ from ..networks.classifier import ensemble_inputs
 from ..numerics.arrays import Bools, Floats
 from ..numerics.rates import Rate
 from ..simulation.simulate import simulate
-from ..training.examples import Examples, read_example
+from ..training.examples import Examples
+from ..vetting.classifier_inputs import classifier_inputs
 from ..vetting.probabilities import Classifier
-from ..views.features import star_features
 from ..views.fold import Fold, fold
 from . import raw
 from .data_folder import DataFolder
@@ -132,11 +132,8 @@ def evaluate(data: DataFolder, output: Output) -> None:
 
 def _spread_over_seeds(table: pd.DataFrame, folds: list[Fold]) -> dict[str, str]:
     """The range of the same figures over the ensemble's single networks."""
-    module, inputs = (
-        Classifier.load().to_torch(),
-        Examples.of(read_example(one, {}) for one in folds).inputs,
-    )
-    inputs["star"] = torch.zeros(len(folds), len(star_features(Star())))
+    module = Classifier.load().to_torch()
+    inputs = Examples.of((classifier_inputs(one, Star()), {}) for one in folds).inputs
     first, second = (ensemble_inputs(inputs, question) for question in ("transit", "planet"))
     with torch.no_grad():
         junk = [

@@ -7,16 +7,13 @@ import numpy as np
 from scipy.optimize import OptimizeResult, least_squares
 from scipy.special import ndtr
 
-from ..detrend.segments import split
 from ..inputs.star import Star, chosen_star
-from ..numerics.arrays import Floats, median, scatter, white_noise
-from ..views.binning import binned_median
+from ..numerics.arrays import Floats, median
 from ..views.fold import Fold, View
+from .bins import narrow_bins
 from .limb_darkening import limb_darkening
 from .model import Transit
 
-_BINS_PER_DURATION = 30
-_REACH = 1.75
 # The prior on Kipping's (2013) q1 and q2, around those expected of the star.
 _Q_WIDTH = np.array([0.12, 0.10])
 # Weak priors, which pick the likelier of the solutions that faint data cannot tell apart: on the
@@ -70,21 +67,12 @@ class Solution:
         return float(np.mean(residual**2) / max(float(np.var(view.flux[seen])), 1e-30))
 
 
-@dataclass(frozen=True, eq=False)
-class _Bins:
-    phase: Floats
-    flux: Floats
-    error: Floats
-    exposure: float
-    width: float
-
-
 def fit(fold: Fold, star: Star | None = None) -> Solution:
     """The star, by default the light curve's, says what limb darkening to expect."""
     signal, meta = fold.signal, fold.signal.curve.meta
     linear, quadratic = limb_darkening(chosen_star(star, meta), meta.get("MISSION"))
     expected_q = np.array([(linear + quadratic) ** 2, linear / 2 / (linear + quadratic)])
-    groups = _binned(fold)
+    groups = narrow_bins(fold)
     flux, error = (np.concatenate([getattr(g, name) for g in groups]) for name in ("flux", "error"))
     unit = float(np.median(error))
 
@@ -132,45 +120,6 @@ def _minimise(
     return least_squares(
         residuals, start, bounds=(_LOWER, _UPPER), x_scale=_SCALE, ftol=1e-5, max_nfev=80
     )
-
-
-def _binned(fold: Fold) -> list[_Bins]:
-    """The data around the transit in narrow bins, apart for each exposure time."""
-    signal = fold.signal
-    reach = max(_REACH * signal.duration, (4 if signal.curve.is_fold else 1) * signal.cadence)
-    near = np.abs(fold.phase) < reach
-    phase, flux, index = fold.phase[near], fold.flux[near], fold.order[near]
-    exposure = np.full(len(phase), signal.exposure)
-    segments = split(signal)
-    # One header cannot speak for a curve of mixed cadences.
-    if np.ptp(np.log(segments.cadence)) > 1 and not signal.curve.is_fold:
-        cadence = segments.per_point(segments.cadence)[index]
-        exposure = np.minimum(cadence, signal.curve.given_exposure or np.inf)
-    width = signal.duration / _BINS_PER_DURATION
-    groups = []
-    family = np.rint(2 * np.log(exposure))
-    for member in (family == value for value in np.unique(family)):
-        x, y = phase[member], flux[member]
-        first = np.flatnonzero(np.diff(np.floor(x / width), prepend=-np.inf))
-        count = np.diff(first, append=len(x))
-        typical, _ = binned_median(x, y, x[first], np.append(x[first][1:], np.inf))
-        spread = y - np.repeat(typical, count)
-        noise = fold.dips.noise if member.all() else max(white_noise(y), fold.dips.noise / 30)
-        # Means, with outliers drawn in, are a quarter less noisy than medians.
-        limit = 4 * max(noise, scatter(spread))
-        mean = typical + np.add.reduceat(spread.clip(-limit, limit), first) / count
-        # The points of a ready-made fold are themselves bins.
-        smear = signal.cadence if signal.curve.is_fold else 0.0
-        groups.append(
-            _Bins(
-                np.add.reduceat(x, first) / count,
-                mean,
-                np.maximum(noise / np.sqrt(count), 1e-4 * abs(fold.dips.depth)),
-                float(np.median(exposure[member])),
-                max(smear, width if np.median(count) > 2 else 0.0),
-            )
-        )
-    return groups
 
 
 def _errors(

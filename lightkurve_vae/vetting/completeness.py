@@ -9,11 +9,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import astropy.units as u
 import numpy as np
 from astropy.table import Table
-from astropy.timeseries import TimeSeries
-from lightkurve import LightCurve, LightCurveCollection
 from tqdm import trange
 
-from ..inputs.curve import Curve
+from ..inputs.curve import Curve, LightCurves
 from ..inputs.ephemeris import Days, OtherSignals, checked_duration
 from ..inputs.quantities import positive_days, whole_number
 from ..inputs.signal import Signal
@@ -34,7 +32,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Range: TypeAlias = float | u.Quantity | Sequence[float | u.Quantity]
-OneStar: TypeAlias = LightCurve | LightCurveCollection | TimeSeries
 Judge: TypeAlias = Callable[[Injection], dict[str, Any]]
 # A search has found a signal if its period, or an alias, is right within this share.
 PERIOD_TOLERANCE = 0.01
@@ -100,7 +97,7 @@ class Completeness:
 
 
 def inject_and_recover(
-    lc: OneStar | Sequence[OneStar],
+    lc: LightCurves | Sequence[LightCurves],
     period: Range | None = None,
     *,
     duration: Days | None = None,

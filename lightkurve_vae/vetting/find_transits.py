@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import astropy.units as u
-from astropy.timeseries import TimeSeries
-from lightkurve import LightCurve, LightCurveCollection, TargetPixelFileCollection
-from lightkurve.targetpixelfile import TargetPixelFile
 
+from ..inputs.curve import LightCurves
 from ..inputs.ephemeris import Days, OtherSignals
+from ..inputs.pixels import Pixels
 from ..inputs.star import Star
 from ..lpp.map import LPPMap
 from ..search.prepare import clean_curve
@@ -21,14 +20,14 @@ if TYPE_CHECKING:
 
 
 def find_transits(
-    lc: LightCurve | LightCurveCollection | TimeSeries,
+    lc: LightCurves,
     *,
     minimum_period: Days | None = None,
     maximum_period: Days | None = None,
     max_signals: int = 8,
     false_alarm_limit: float = FALSE_ALARM_LIMIT,
     star: Star | None = None,
-    pixels: TargetPixelFile | TargetPixelFileCollection | Sequence[TargetPixelFile] | None = None,
+    pixels: Pixels | None = None,
     prior: float | Sequence[float] = 0.5,
     lpp_map: str | Path | LPPMap = "kepler",
     model: str | Path | Autoencoder = "s-vrae",

@@ -12,9 +12,9 @@ from ..inputs.warnings import Warnings
 from ..models.archive import Archive, cached, locate
 from ..models.runner import Deferred, Network
 from ..numerics.arrays import Floats
-from ..views.features import features, star_features
 from ..views.fold import Fold
 from ..views.warnings import range_warnings
+from .classifier_inputs import classifier_inputs
 
 _CAVEAT = "The probabilities rank signals, and do not validate a planet"
 # A few thousand labels cannot vouch for anything surer than this.
@@ -64,7 +64,7 @@ class Classifier(Network):
         position: Check | None = None,
     ) -> Deferred[Probabilities]:
         """``position`` is the check "centroid" or "pixels"."""
-        present, host = fold.dips.present, star_features(star)
+        present, inputs = fold.dips.present, classifier_inputs(fold, star)
         warnings = range_warnings(self.recipe["name"], self.recipe["ranges"], fold)
 
         def finish(odds: Floats) -> Probabilities:
@@ -75,13 +75,13 @@ class Classifier(Network):
                 transit=transit if present else min(transit, _MOST_WITHOUT_DIP),
                 planet_if_transit=float(planet),
                 planet_on_any_star=float(on_any_star),
-                knew_star=bool(host.any()),
+                knew_star=bool(inputs["star"].any()),
                 knew_position=position is not None and position.passed is not None,
                 model=self.label,
                 warnings_by_topic=warnings,
             )
 
-        return Deferred(self, "odds", features(fold) | {"star": host}, finish)
+        return Deferred(self, "odds", inputs, finish)
 
 
 def _given_position(log_odds: Floats, position: Check | None) -> Floats:

@@ -26,7 +26,7 @@ DOUBTING = ("snr", "shape", "sinusoid", "period", "consistency", "density")
 CLEAR_ODDS = 0.1
 # The classifiers have seen few folds with data over less than this share of the period.
 _LEAST_COVERED = 0.5
-# With fewer transits, one that a pipeline has eaten looks just like depths that alternate.
+# With fewer transits, one that lies on a ramp looks just like depths that alternate.
 _EVENTS_TO_ALTERNATE = 4
 # The shoulders that flatten() raises lift a planet's LPP score to about this many thresholds.
 # The classifier has learned them and the map has not, so one this sure overrules such a miss.

@@ -29,7 +29,7 @@ _MOST_RED_NOISE = 3.0
 _CORE = 0.7
 # They must also differ by a share of the depth. With few transits it is larger, because where the
 # cadences happen to fall then moves a depth by several percent.
-_ODD_EVEN_SHARE, _ODD_EVEN_SHARE_OF_FEW, _FEW_EVENTS = 0.03, 0.15, 5
+_ODD_EVEN_SHARE, _ODD_EVEN_SHARE_OF_FEW, FEW_EVENTS = 0.03, 0.15, 5
 # So many windows know the red noise to a few percent.
 _NOISE_WINDOWS = 2000
 # At phase 0.5 there is one trial. Elsewhere a dip must top the highest of many by a margin.
@@ -180,7 +180,7 @@ def _odd_and_even(dimming: Floats, event: Ints, noise: float) -> _OddEven:
         noise = max(noise, float(np.sqrt(residual @ residual / freedom)))
     difference = abs(means[0] - means[1])
     sigma = float(difference / noise / np.sqrt(sum(1 / count[group].sum() for group in groups)))
-    least_share = _ODD_EVEN_SHARE if len(residual) > _FEW_EVENTS else _ODD_EVEN_SHARE_OF_FEW
+    least_share = _ODD_EVEN_SHARE if len(residual) > FEW_EVENTS else _ODD_EVEN_SHARE_OF_FEW
     differ = sigma > ODD_EVEN_SIGMA and difference > least_share * max(means)
     return _OddEven(means[0], means[1], sigma, bool(differ))
 

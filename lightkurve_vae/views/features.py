@@ -4,7 +4,6 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..inputs.star import SOLAR_TEFF, Star
 from ..networks.grids import COARSE_BINS, LOCAL_GRID
 from ..numerics.arrays import LEAST_NOISE, Floats, scatter
 from .binning import fill_empty
@@ -35,14 +34,6 @@ def features(fold: Fold) -> dict[str, Floats]:
     if fold not in _known:
         _known[fold] = _features(fold)
     return _known[fold]
-
-
-def star_features(star: Star) -> Floats:
-    """1 and the logs of the radius, density and temperature over the Sun's; zeros if unknown."""
-    radius, density, teff = star.solar_radii, star.solar_densities, star.kelvin
-    if radius is None or density is None:
-        return np.zeros(4)
-    return np.log10([10, radius.value, density.value, teff.value / SOLAR_TEFF if teff else 1])
 
 
 def _features(fold: Fold) -> dict[str, Floats]:

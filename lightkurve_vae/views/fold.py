@@ -7,6 +7,7 @@ from math import ceil, floor
 import numpy as np
 
 from ..detrend.detrenders import checked_name, detrend_signal
+from ..detrend.prefiltered import was_flattened
 from ..inputs.signal import Signal
 from ..numerics.arrays import MEDIAN_NOISE, Floats, Ints, median
 from .binning import binned_median, fill_empty
@@ -65,6 +66,11 @@ class Fold:
     def wave(self) -> Wave | None:
         """The smooth wave through the flanks of the transits."""
         return measure_wave(self.signal, self.dips)
+
+    @cached_property
+    def was_flattened(self) -> bool:
+        """Whether the light curve went through a filter that could harm these transits."""
+        return was_flattened(self.signal, self.dips.noise)
 
     def dimming(self, reach: float) -> tuple[Floats, Floats, Ints]:
         """The phase, the light lost and the curve's index of the points within ``reach`` days."""

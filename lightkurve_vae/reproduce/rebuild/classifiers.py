@@ -28,18 +28,23 @@ def calibrate(ensemble: Ensemble, data: Batch) -> None:
     ensemble.calibration.copy_(torch.tensor([line.coef_[0, 0], line.intercept_[0]]))
 
 
+def train_ensemble(
+    ensemble: Any, question: str, training: Examples, validation: Examples, seed: int
+) -> None:
+    data, held_out = labelled(training, question), labelled(validation, question)
+    ensemble.forest.grow(data["summary"], data["target"], data["weight"], seed)
+    for number, member in enumerate(ensemble.members):
+        member.standardise.adapt(data["summary"])
+        fit(member, data, held_out, SCHEDULES[question], seed=seed * 100 + number)
+    calibrate(ensemble, held_out)
+
+
 def train_classifiers(
     training: Examples, validation: Examples, path: Path, record: dict[str, Any], seed: int = 0
 ) -> None:
     module = build({"kind": "classifiers"}, seed)
-    for question, schedule in SCHEDULES.items():
-        ensemble = getattr(module, question)
-        data, held_out = labelled(training, question), labelled(validation, question)
-        ensemble.forest.grow(data["summary"], data["target"], data["weight"], seed)
-        for number, member in enumerate(ensemble.members):
-            member.standardise.adapt(data["summary"])
-            fit(member, data, held_out, schedule, seed=seed * 100 + number)
-        calibrate(ensemble, held_out)
+    for question in SCHEDULES:
+        train_ensemble(getattr(module, question), question, training, validation, seed)
     save_classifiers(module, training, path, record | {"seed": seed})
 
 

@@ -1,12 +1,13 @@
 """All that the multi-view VAE and the classifiers learn from, for one split."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, cpu_count, delayed
 
 from ...inputs.signal import Signal
 from ...inputs.star import Star
@@ -14,7 +15,7 @@ from ...numerics.arrays import Floats, white_noise
 from ...search.prepare import prepare
 from ...simulation.injection import log_uniform
 from ...training.examples import Examples, read_example
-from ...views.features import star_features
+from ...vetting.classifier_inputs import classifier_inputs
 from ...views.fold import fold
 from ..data_folder import DataFolder, ephemeris, survey_ephemeris
 from .catalogues import described_folds, stars_of
@@ -23,7 +24,7 @@ from .products import hosts_by_product, product_of
 from .synthetic import inverted, perturbed, with_flux
 
 Generator = np.random.Generator
-_INJECTIONS = {"train": 24_000, "validation": 3000}
+_INJECTIONS = {"train": 12_000, "validation": 1500}
 _ROUGH_COPIES = 4
 # Below this rough S/N, a catalogued signal may not be in its light curve at all.
 _VISIBLE_SNR = 12
@@ -83,27 +84,27 @@ def injected(data: DataFolder, split: str, rng: Generator) -> Iterator[Labelled]
     curves, stars = hosts_by_product(data, split), _usual_stars(data, split)
     for folded, star, known in injected_folds(curves, stars, _INJECTIONS[split], rng):
         yield folded, _partly_known(star, rng), known
-    yield from searched_folds(curves, rng)
 
 
-PARTS: tuple[Callable[[DataFolder, str, Generator], Iterator[Labelled]], ...] = (
-    catalogued,
-    observed,
-    injected,
-)
+def searched(data: DataFolder, split: str, rng: Generator) -> Iterator[Labelled]:
+    return searched_folds(hosts_by_product(data, split), rng)
+
+
+# Each part has its own seed, so they can be made side by side. The injections take the longest.
+PARTS = (catalogued, observed, injected, injected, searched)
 
 
 def corpus(data: DataFolder, split: str, seed: int = 0) -> Examples:
     """``variant`` in the metadata is true for a catalogued signal that was altered."""
-    return Examples.joined([corpus_part(number, data, split, seed) for number in range(len(PARTS))])
+    parts = (delayed(corpus_part)(number, data, split, seed) for number in range(len(PARTS)))
+    return Examples.joined(Parallel(n_jobs=min(len(PARTS), cpu_count()))(parts))
 
 
 def corpus_part(number: int, data: DataFolder, split: str, seed: int) -> Examples:
     rows = []
     rng = np.random.default_rng([seed, len(split), number])
     for folded, star, known in PARTS[number](data, split, rng):
-        inputs, metadata = read_example(folded, known)
-        rows.append((inputs | {"star": star_features(star)}, metadata))
+        rows.append((classifier_inputs(folded, star), read_example(folded, known)[1]))
     return Examples.of(rows)
 
 

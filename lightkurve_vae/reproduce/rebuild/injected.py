@@ -12,6 +12,8 @@ from ...inputs.signal import Signal
 from ...inputs.star import Star
 from ...numerics.arrays import Floats, white_noise
 from ...search.blind import search
+from ...simulation.injection import log_uniform
+from ...transit.model import Transit
 from ...views.fold import Fold, fold
 from .population import System, as_catalogued, binary_system, planetary_system
 from .products import FLATTENED, WHITE_NOISE, any_host, as_delivered
@@ -24,6 +26,7 @@ from .synthetic import (
     sinusoid,
     upside_down,
     variable,
+    with_flux,
 )
 
 Labelled = tuple[Fold, Star, dict[str, Any]]
@@ -32,13 +35,13 @@ Population = Callable[[Floats, float, np.random.Generator], System]
 # Every product gets the same mixture, so that the product says nothing about the label.
 PRODUCT_SHARES = {
     "ffi_aperture_sum": 0.2,
-    FLATTENED: 0.1,
+    FLATTENED: 0.15,
     "tglc_aperture": 0.12,
     "tess": 0.18,
     "kepler": 0.12,
     "kepler, full mission": 0.06,
-    "k2": 0.1,
-    WHITE_NOISE: 0.12,
+    "k2": 0.08,
+    WHITE_NOISE: 0.09,
 }
 POPULATION_SHARES: dict[Population, float] = {planetary_system: 0.37, binary_system: 0.26}
 JUNK_SHARES: dict[Maker, float] = {
@@ -58,6 +61,8 @@ _ATTEMPTS = 60
 _NOT_SEARCHED = {WHITE_NOISE, "kepler, full mission"}
 # The share of signals whose neighbours' light or sky was not subtracted, and the most left of them.
 _DILUTED_SHARE, _LEAST_DILUTION = 0.25, 0.55
+# Binaries get a sibling planet as often as planets do, so that it says nothing of the label.
+_SIBLING_SHARE, _DEEPEST_SIBLING, _SHORTEST_SIBLING = 0.18, 0.01, 0.5
 
 
 def injected_folds(
@@ -71,6 +76,10 @@ def injected_folds(
             curve = any_host(curves, product, rng)
             if is_transit:
                 signal, star = _visible(maker, curve, stars, rng)
+                if rng.random() < _SIBLING_SHARE:
+                    signal = _with_sibling(
+                        signal, float((1 - signal.curve.flux / curve.flux).max()), rng
+                    )
             else:
                 signal = maker(curve, rng)
             signal = replace(signal, curve=as_delivered(signal.curve, product, rng))
@@ -92,6 +101,17 @@ def searched_folds(curves: dict[str, list[Curve]], rng: np.random.Generator) -> 
                 signal = search(flipped(curve), flat=False, progress=False)
                 for copy in (signal, perturbed(signal, rng)):
                     yield fold(copy, "lightkurve"), Star(), known | {"planet": False}
+
+
+def _with_sibling(signal: Signal, depth: float, rng: np.random.Generator) -> Signal:
+    """With the transits of another planet, which the user did not know to exclude."""
+    curve, factor = signal.curve, log_uniform((1.4, 5), rng) ** rng.choice([-1, 1])
+    depth = min(depth * log_uniform((0.3, 2), rng), _DEEPEST_SIBLING)
+    period = max(signal.period * factor, _SHORTEST_SIBLING)
+    duration = min(signal.duration * factor ** (1 / 3), 0.1 * period)
+    sibling = System(Star(), Transit(period, duration, np.sqrt(depth)))
+    flux = sibling.flux(curve.time, float(rng.choice(curve.time)), signal.exposure)
+    return with_flux(signal, curve.flux * flux)
 
 
 def _drawn(shares: dict[Any, float], rng: np.random.Generator) -> Any:

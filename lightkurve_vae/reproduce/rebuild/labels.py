@@ -11,7 +11,7 @@ from ...training.examples import Examples
 # their numbers. Within a product the two classes weigh the same, so it says nothing of the label.
 FOLD_SHARES = {
     "transit": {"kepler folds": 0.33, "qlp folds": 0.3, "spoc folds": 0.07},
-    "planet": {"kepler folds": 0.5, "qlp folds": 0.04, "spoc folds": 0.18},
+    "planet": {"kepler folds": 0.5, "qlp folds": 0.06, "spoc folds": 0.2},
 }
 # A real signal counts for so many synthetic ones. Kepler's false positives include many that look
 # like junk, so its planets count for as many of those.

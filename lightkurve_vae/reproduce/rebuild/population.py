@@ -28,6 +28,8 @@ _TIDAL_GAIN = 1.2
 # Catalogues hold few giants of small stars, grazing planets and ultra-hot Jupiters, so these
 # shares are well above nature's.
 _SMALL_STARS, _GIANT_PLANETS, _GRAZING_GIANTS, _ULTRA_HOT = 0.12, 0.4, 0.12, 0.2
+# The Neptune desert (Mazeh et al. 2016) in days and Earth radii, and the share of planets it keeps.
+_DESERT_PERIOD, _DESERT_RADII, _DESERT_SHARE = 3.0, (2.2, 10.0), 0.15
 # The binaries that are a fainter star in the same aperture, and the twins that a search would
 # list at half their period.
 _IN_THE_BACKGROUND, _LISTED_AT_HALF, _ALIKE_ECLIPSES = 0.4, 0.8, 0.65
@@ -73,6 +75,9 @@ def planetary_system(stars: Floats, longest: float, rng: Generator) -> System:
     # In Earth radii. Starlight inflates a giant, by up to this much at 2500 K.
     inflation = 9 * np.clip((teff / np.sqrt(2 * orbit) - 900) / 1600, 0, 1) * rng.uniform(0.1, 1.1)
     radius = rng.uniform(8, 13) + inflation if giant else 1.1 * np.exp(rng.gamma(2.5, 0.32))
+    in_desert = period < _DESERT_PERIOD and _DESERT_RADII[0] < radius < _DESERT_RADII[1]
+    if in_desert and rng.random() > _DESERT_SHARE:
+        raise ValueError("Few Neptunes survive so close to their star.")
     ratio = min(radius, 23 if giant else 9) / EARTH_RADII_PER_SOLAR / star.solar_radii.value
     grazing = giant and rng.random() < _GRAZING_GIANTS
     impact = rng.uniform(1 - ratio, 1 + ratio / 3) if grazing else rng.uniform(0, 1 - ratio / 2)

@@ -16,8 +16,8 @@ from .synthetic import hosts
 
 FLATTENED, WHITE_NOISE = "pdcsap_flattened", "white noise"
 _MAIN_TESS_PRODUCTS = ("ffi_aperture_sum", FLATTENED, "tglc_aperture")
-# `flatten(401)` at 2 minutes, with which that product was made, in days.
-_FLATTENED_WINDOW = 401 * 2 / 1440
+# That product is `flatten(401)` of a curve at 2 minutes, averaged to 10. In days.
+_SHORT_CADENCE, _FLATTENED_WINDOW, _FLATTENED_BIN = 2 / 1440, 401 * 2 / 1440, 10 / 1440
 # How often a curve of any other product is flattened, and how often it gets scattered light.
 _FLATTENED_SHARE, _SCATTERED_LIGHT_SHARE = 0.12, 0.12
 _DOWNLINK_GAP = 0.5
@@ -51,7 +51,11 @@ def hosts_by_product(data: DataFolder, split: str) -> dict[str, list[Curve]]:
 
 def any_host(curves: dict[str, list[Curve]], product: str, rng: np.random.Generator) -> Curve:
     """A white-noise host lends only its times, since users try simulated stars too."""
-    curve = curves[product][rng.integers(len(curves[product]))]
+    choices = curves[product]
+    if product == FLATTENED:
+        # What the filter clips, and so what it leaves of a transit, depends on the cadence.
+        choices = [curve for curve in curves["tess"] if curve.cadence < 1.1 * _SHORT_CADENCE]
+    curve = choices[rng.integers(len(choices))]
     if product != WHITE_NOISE:
         return curve
     noise = log_uniform((2e-5, 2e-3), rng)
@@ -61,7 +65,7 @@ def any_host(curves: dict[str, list[Curve]], product: str, rng: np.random.Genera
 def as_delivered(curve: Curve, product: str, rng: np.random.Generator) -> Curve:
     """After what a pipeline, or a user, may have done to it."""
     if product == FLATTENED:
-        return _flattened(curve, _FLATTENED_WINDOW)
+        return _averaged(_flattened(curve, _FLATTENED_WINDOW), _FLATTENED_BIN)
     if rng.random() < _SCATTERED_LIGHT_SHARE:
         curve = _with_scattered_light(curve, rng)
     if rng.random() < _FLATTENED_SHARE:
@@ -72,11 +76,16 @@ def as_delivered(curve: Curve, product: str, rng: np.random.Generator) -> Curve:
 def _flattened(curve: Curve, days: float) -> Curve:
     """By lightkurve's own filter, which does not spare the transits."""
     window = max(int(days / curve.cadence) // 2 * 2 + 1, 11)
-    # The holes that a host's own transits left are no reason to break the curve.
-    flat = LightCurve(time=Time(curve.time, format="jd"), flux=curve.flux).flatten(
-        window, break_tolerance=_DOWNLINK_GAP / curve.cadence, mode="nearest"
-    )
+    flat = LightCurve(time=Time(curve.time, format="jd"), flux=curve.flux).flatten(window)
     return replace(curve, flux=np.asarray(flat.flux.value))
+
+
+def _averaged(curve: Curve, days: float) -> Curve:
+    cell = np.floor((curve.time - curve.time[0]) / days + 0.1)
+    first = np.flatnonzero(np.diff(cell, prepend=-1))
+    count = np.diff(first, append=len(cell))
+    time, flux = (np.add.reduceat(x, first) / count for x in (curve.time, curve.flux))
+    return Curve(time, flux, curve.time_system, {}, days)
 
 
 def _with_scattered_light(curve: Curve, rng: np.random.Generator) -> Curve:

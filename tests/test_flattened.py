@@ -1,0 +1,67 @@
+"""Light curves that went through a filter before they were vetted."""
+
+import numpy as np
+import pytest
+
+import lightkurve_vae as lkv
+from lightkurve_vae.search.prepare import prepare
+from lightkurve_vae.views.fold import fold
+
+
+def warned(result):
+    return any("flattened already" in warning for warning in result.warnings)
+
+
+def depth(lc, ephemeris, detrend):
+    return fold(prepare(lc, ephemeris), detrend).dips.depth
+
+
+def planet(seed=0, **changes):
+    settings = {"period": 3.7, "depth": 1.2e-3, "duration": 0.13, "noise": 1e-3, "seed": seed}
+    return lkv.simulate("tess", **settings | changes)
+
+
+@pytest.mark.parametrize("window", [101, 401])
+@pytest.mark.parametrize("method", ["vet", "fit_transit", "fold_global"])
+def test_a_flattened_curve_gets_a_warning(window, method):
+    lc = planet(depth=3e-3)
+    result = getattr(lc.flatten(window), method)(lc.ephemeris)
+    found = result.meta["WARNINGS"] if method == "fold_global" else result.warnings
+    assert any("flattened already" in warning for warning in found)
+
+
+@pytest.mark.parametrize("variability", [0, 2e-3])
+def test_an_untouched_curve_gets_none(variability):
+    curves = [planet(seed, variability=variability) for seed in range(20)]
+    assert not any(warned(lc.fit_transit(lc.ephemeris)) for lc in curves)
+
+
+def test_a_window_far_longer_than_the_transit_gets_none():
+    lc = planet(variability=0)
+    assert not warned(lc.flatten(3001).fit_transit(lc.ephemeris))
+
+
+def test_the_shoulders_give_back_most_of_the_depth():
+    kept, left = [], []
+    for lc in map(planet, range(5)):
+        whole, flat = depth(lc, lc.ephemeris, "lightkurve"), lc.flatten(401)
+        kept.append(depth(flat, lc.ephemeris, "lightkurve") / whole)
+        left.append(depth(flat, lc.ephemeris, None) / whole)
+    assert np.mean(left) < 0.7 and np.mean(kept) == pytest.approx(1, abs=0.1)
+
+
+def test_a_transit_that_the_filter_cut_more_is_no_sign_of_a_binary():
+    lc = planet(period=8.0, depth=4e-3, noise=3e-4, variability=0)
+    lc = lc[lc.time.value < lc.time.value[0] + 22]
+    flat = lc.flatten(401, mask=lc.flux < 0.999)
+    second = np.abs(flat.time.value - lc.ephemeris.epoch_time.value - 8) < 0.5
+    flat.flux[second] = 1 + 0.3 * (flat.flux[second] - 1)
+    report = flat.vet(lc.ephemeris)
+    for name in ("odd_even", "consistency"):
+        assert report.checks[name].passed is None and "flattening" in report.checks[name].message
+    assert report.verdict == "planet candidate"
+
+
+def test_a_flattened_binary_with_many_eclipses_is_still_caught():
+    lc = planet(period=3.0, depth=0.02, secondary_depth=0.012, duration=0.07, impact=0.9)
+    assert "odd_even" in lc.flatten(901).vet(1.5, lc.ephemeris.epoch_time, 0.07).flags
