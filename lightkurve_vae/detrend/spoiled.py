@@ -51,12 +51,12 @@ def spoiled_points(signal: Signal, flux: Floats, known: Bools | None = None) -> 
 def _remnants(signal: Signal, spoiled: Bools) -> Bools:
     """The runs of data beside a spoiled stretch that are too short to show their own baseline."""
     time = signal.curve.time
-    unbroken = np.diff(time) < max(LONG_GAP, 2 * signal.cadence)
-    edges = np.flatnonzero(~unbroken | np.diff(spoiled)) + 1
+    gap = np.diff(time) > max(LONG_GAP, 2 * signal.cadence)
+    edges = np.flatnonzero(gap | np.diff(spoiled)) + 1
     start, stop = np.append(0, edges), np.append(edges, len(time))
-    borders = np.pad(unbroken[edges - 1], 1)
+    lost = np.pad(spoiled[start], 1)
     short = time[stop - 1] - time[start] < _SHORTEST_RUN * signal.duration
-    return np.repeat(short & (borders[:-1] | borders[1:]), stop - start)
+    return np.repeat(short & (lost[:-2] | lost[2:]), stop - start)
 
 
 def _blocks(values: Floats, size: int) -> Floats:
