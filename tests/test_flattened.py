@@ -36,6 +36,11 @@ def test_an_untouched_curve_gets_none(variability):
     assert not any(warned(lc.fit_transit(lc.ephemeris)) for lc in curves)
 
 
+def test_a_transit_that_fills_much_of_the_orbit_has_no_shoulders():
+    lc = planet(period=0.5, duration=0.1, depth=1e-3, variability=0)
+    assert not warned(lc.fit_transit(lc.ephemeris))
+
+
 def test_a_window_far_longer_than_the_transit_gets_none():
     lc = planet(variability=0)
     assert not warned(lc.flatten(3001).fit_transit(lc.ephemeris))
@@ -57,9 +62,17 @@ def test_a_transit_that_the_filter_cut_more_is_no_sign_of_a_binary():
     second = np.abs(flat.time.value - lc.ephemeris.epoch_time.value - 8) < 0.5
     flat.flux[second] = 1 + 0.3 * (flat.flux[second] - 1)
     report = flat.vet(lc.ephemeris)
-    for name in ("odd_even", "consistency"):
-        assert report.checks[name].passed is None and "flattening" in report.checks[name].message
-    assert report.verdict == "planet candidate"
+    assert report.checks["odd_even"].passed is None and report.verdict == "planet candidate"
+
+
+@pytest.mark.parametrize(("least", "passed"), [(0.2, None), (0.0, False)])
+def test_a_filter_explains_unequal_depths_but_no_missing_transit(least, passed):
+    lc = planet(depth=4e-3, noise=3e-4, variability=0)
+    flat = lc.flatten(401, mask=lc.flux < 0.999)
+    cycle = np.rint((flat.time.value - lc.ephemeris.epoch_time.value) / 3.7).astype(int)
+    kept = np.array([1, least, 0.15, 1, 1, 0.2, 0.15])[cycle % 7]
+    flat.flux += (1 - kept) * (1 - planet(depth=4e-3, noise=0, variability=0).flux)
+    assert flat.vet(lc.ephemeris).checks["consistency"].passed is passed
 
 
 def test_a_flattened_binary_with_many_eclipses_is_still_caught():

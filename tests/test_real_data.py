@@ -17,6 +17,7 @@ pytest.importorskip("torch")
 from lightkurve_vae.cli import main
 from lightkurve_vae.reproduce import (
     autoencoders,
+    flattened,
     lpp_folds,
     lpp_raw,
     metrics,
@@ -164,7 +165,7 @@ def test_probabilities_on_folds(data, kepler):
     )
     is_planet = (rows.koi_disposition == "CONFIRMED")[kois].to_numpy()
     assert metrics.f1_scores(is_planet, odds.p_planet[kois] > 0.5)["F1-Ma"] >= 93.3
-    assert metrics.f1_scores(is_planet, odds.p_planet_alone[kois] > 0.5)["F1-Ma"] >= 92
+    assert metrics.f1_scores(is_planet, odds.p_planet_alone[kois] > 0.5)["F1-Ma"] >= 92.6
     assert metrics.calibration_error(odds.p_if[kois].to_numpy(), is_planet) < 0.05
     assert (
         metrics.calibration_error(
@@ -203,14 +204,28 @@ def unseen_tess(data):
     return verdicts.vetted(data, rows)
 
 
-def test_few_tess_planets_are_rejected_and_few_impostors_pass(unseen_tess):
+def test_tess_planets_pass_and_impostors_do_not(unseen_tess):
     passed, rejected, impostors = (rate.value for rate in verdicts.rates(unseen_tess).values())
-    assert passed >= 0.85 and rejected <= 0.04 and impostors <= 0.3
+    assert passed >= 0.9 and rejected <= 0.04 and impostors <= 0.3
 
 
-@pytest.mark.xfail(reason="74 of 84 pass: grazing planets and lone transits stay inconclusive")
-def test_nine_in_ten_tess_planets_are_candidates(unseen_tess):
-    assert verdicts.rates(unseen_tess)["Planets that pass"].value >= 0.9
+def test_flattened_planets_are_recognised_and_others_are_not(data):
+    rows = verdicts.clear_signals(data).query("label == 'planet' and split != 'train'")
+    table, filtered = flattened.measured(data, rows), rows["product"] == "pdcsap_flattened"
+    assert table.recognised[filtered].mean() >= 0.9 and table.recognised[~filtered].mean() <= 0.02
+
+
+@pytest.mark.parametrize(
+    "survey",
+    [
+        "spoc",
+        pytest.param("qlp", marks=pytest.mark.xfail(reason="0.058, on only 24 planets")),
+    ],
+)
+def test_p_planet_is_calibrated_on_tess_folds(data, survey):
+    rows = getattr(data, survey).query("split != 'train' and kind == 'transit'")
+    odds = probabilities.judged_folds(data, rows, list(data.folds(rows)))
+    assert metrics.calibration_error(*probabilities.labelled(odds, "planet", odds.p_if)) < 0.05
 
 
 def test_the_neighbours_of_tess_planets_are_mostly_planets(unseen_tess):

@@ -4,6 +4,7 @@ import pytest
 
 import lightkurve_vae as lkv
 from lightkurve_vae.cli import main
+from lightkurve_vae.vetting.classifier_inputs import classifier_inputs
 from lightkurve_vae.vetting.probabilities import Classifier
 
 torch = pytest.importorskip("torch")
@@ -67,12 +68,14 @@ def test_the_forest_is_scikit_learns():
 def test_exported_graphs_agree_with_their_torch_modules(stars, name, batch, monkeypatch):
     monkeypatch.setattr("lightkurve_vae.models.runner._BATCH", 128)
     network = Classifier.load() if name == "vetter" else lkv.load_model(name)
-    kind = "multiview" if name == "vetter" else name
     folds = (fold(prepare(star, star.ephemeris), "median") for star in stars[:batch])
-    inputs = Examples.of(read_example(one, {}, kind) for one in folds).inputs | {
-        "z": 0.3 * torch.randn(batch, 16),
-        "star": torch.tensor([1, 0.1, -0.2, 0.0]).repeat(batch, 1),
-    }
+    examples = (
+        (classifier_inputs(one, lkv.Star(1.2, 4.3, 6000)), {})
+        if name == "vetter"
+        else read_example(one, {}, name)
+        for one in folds
+    )
+    inputs = Examples.of(examples).inputs | {"z": 0.3 * torch.randn(batch, 16)}
     module, rows = (
         network.to_torch(),
         [{key: value[i].numpy() for key, value in inputs.items()} for i in range(batch)],

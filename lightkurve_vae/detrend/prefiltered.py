@@ -30,8 +30,9 @@ def was_flattened(signal: Signal, noise: float) -> bool:
     sample = subsample(signal.curve.flux, 1024)
     if signal.curve.is_fold or noise <= LEAST_NOISE or scatter(sample) > _MOST_SCATTER * noise:
         return False
-    level = median(subsample(signal.curve.flux))
-    share, frequencies = _slow_variation(signal, level, noise)
+    outside = signal.curve.flux[~signal.near_transit()]
+    level = median(subsample(outside))
+    share, frequencies = _slow_variation(signal, outside - level, noise)
     if share < _MOST_SHARE and gammainc(frequencies, frequencies * share) < _CHANCE:
         return True
     if share > _MOST_SHARE_WITH_SHOULDERS:
@@ -51,15 +52,14 @@ def has_shoulders(signal: Signal, trend: Floats | float, variance_factor: float 
     return bool(beside.mean() > max(_SHOULDER_SIGMA * error, _SHOULDER_SHARE_OF_DEPTH * depth))
 
 
-def _slow_variation(signal: Signal, level: float, noise: float) -> tuple[float, int]:
+def _slow_variation(signal: Signal, outside: Floats, noise: float) -> tuple[float, int]:
     """The mean power outside the transits over white noise's, and at how many frequencies."""
-    flux = signal.curve.flux[~signal.near_transit()]
     size = max(round(signal.duration / signal.cadence), 1)
-    blocks = len(flux) // size
+    blocks = len(outside) // size
     frequencies = blocks // _HARMFUL_CYCLE
     if not frequencies:
         return np.inf, 0
-    flux = (flux - level).clip(-_CLIP_SIGMA * noise, _CLIP_SIGMA * noise)
+    flux = outside.clip(-_CLIP_SIGMA * noise, _CLIP_SIGMA * noise)
     steps = np.diff(flux)
     sums = flux[: blocks * size].reshape(blocks, size) @ np.ones(size)
     power = np.abs(np.fft.rfft(sums)[1 : frequencies + 1]) ** 2 / (blocks * size)

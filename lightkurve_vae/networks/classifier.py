@@ -70,15 +70,12 @@ class Member(nn.Module):
 
 
 class Ensemble(nn.Module):
-    """Log odds averaged over CNNs of different seeds and boosted trees, then calibrated."""
-
-    calibration: Tensor
+    """Log odds averaged over CNNs of different seeds and boosted trees."""
 
     def __init__(self, members: int, numbers: int, forest_share: float) -> None:
         super().__init__()
         self.members = nn.ModuleList(Member(numbers) for _ in range(members))
         self.forest, self.forest_share = Forest(), forest_share
-        self.register_buffer("calibration", torch.tensor([1.0, 0.0]))
 
     def forward(
         self, global_view: Tensor, local_views: Tensor, noise: Tensor, summary: Tensor
@@ -95,8 +92,7 @@ class Ensemble(nn.Module):
             ]
         ).mean(0)
         trees = self.forest(summary).view(blocks, rows)
-        odds = torch.lerp(nets.view(blocks, 2, rows).mean(1), trees, self.forest_share)
-        return (self.calibration[0] * odds + self.calibration[1]).T
+        return torch.lerp(nets.view(blocks, 2, rows).mean(1), trees, self.forest_share).T
 
 
 class Classifiers(nn.Module):
@@ -125,7 +121,7 @@ class Classifiers(nn.Module):
         planet: Tensor,
         star: Tensor,
     ) -> Tensor:
-        """The log odds, at even prior odds: of a transit, of a planet, and of one on any star."""
+        """The log odds before calibration: of a transit, of a planet, and of one on any star."""
         views = (global_view, local_views, noise)
         summary = torch.cat([summarise(*views, shape), dip], dim=1)
         with_and_without = [torch.cat([summary, planet, host], dim=1) for host in (star, 0 * star)]

@@ -11,6 +11,8 @@ from sklearn.metrics import precision_recall_fscore_support
 from ..numerics.arrays import Bools, Floats
 from ..numerics.rates import Rate
 
+_DRAWS = 1000
+
 
 def reconstruction_metrics(views: Floats, reconstructions: Floats) -> dict[str, float]:
     """Averages over curves, each in units of its view's standard deviation."""
@@ -91,3 +93,12 @@ def reliability(probability: Floats, truth: Bools, bins: int = 10) -> tuple[Floa
 def calibration_error(probability: Floats, truth: Bools) -> float:
     stated, observed = reliability(probability, truth)
     return float(np.abs(stated - observed).mean())
+
+
+def error_by_chance(probability: Floats, truth: Bools, rng: np.random.Generator) -> float:
+    """The calibration error that these probabilities would stay under 19 times in 20, if exact."""
+    weight = np.where(truth, 1 / truth.sum(), 1 / (~truth).sum())
+    classes = [(truth.sum(), weight * probability), ((~truth).sum(), weight * (1 - probability))]
+    drawn = [rng.choice(probability, (_DRAWS, n), p=share / share.sum()) for n, share in classes]
+    labels = np.arange(len(truth)) < truth.sum()
+    return float(np.quantile([calibration_error(row, labels) for row in np.hstack(drawn)], 0.95))

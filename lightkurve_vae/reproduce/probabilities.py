@@ -23,7 +23,7 @@ from ..vetting.probabilities import Classifier
 from ..views.fold import Fold, fold
 from . import raw
 from .data_folder import DataFolder
-from .metrics import calibration_error, f1_scores, rejected_at, reliability
+from .metrics import calibration_error, error_by_chance, f1_scores, rejected_at, reliability
 from .output import Output
 from .rebuild.catalogues import describe, stars_of
 from .rebuild.labels import targets
@@ -72,7 +72,8 @@ def macro_f1(table: pd.DataFrame, is_planet: Any) -> float:
     return f1_scores(truth, predicted > 0.5)["F1-Ma"]
 
 
-def _planet_rows(survey: str, table: pd.DataFrame) -> Iterator[dict[str, Any]]:
+def _planet_rows(survey: str, table: pd.DataFrame, both: pd.DataFrame) -> Iterator[dict[str, Any]]:
+    """``table`` holds the ``test`` folds, and ``both`` the ``validation`` ones as well."""
     rng = np.random.default_rng(0)
     for star, ending in (("where known", ""), ("left out", "_alone")):
         odds, truth = labelled(table, "planet", table[f"p_planet{ending}"])
@@ -83,6 +84,7 @@ def _planet_rows(survey: str, table: pd.DataFrame) -> Iterator[dict[str, Any]]:
         ]
         low, high = np.percentile(resampled, [2.5, 97.5])
         score = macro_f1(table, table[f"p_planet{ending}"])
+        unseen = labelled(both, "planet", both[f"p_if{ending}"])
         yield {
             "Folds": survey,
             "Star": star,
@@ -90,6 +92,9 @@ def _planet_rows(survey: str, table: pd.DataFrame) -> Iterator[dict[str, Any]]:
             "Others": (~truth).sum(),
             "Macro-F1 of p_planet": f"{score:.1f} ({low:.1f} to {high:.1f})",
             "Calibration error": calibration_error(if_transit, truth),
+            "Planets outside train": unseen[1].sum(),
+            "Calibration error there": calibration_error(*unseen),
+            "By chance, up to": error_by_chance(*unseen, rng),
         }
 
 
@@ -116,7 +121,10 @@ def evaluate(data: DataFolder, output: Output) -> None:
             }
             | _spread_over_seeds(table, folds)
         )
-        planet_rows.extend(_planet_rows(survey, table))
+        validation = catalogue[catalogue.split == "validation"]
+        more = judged_folds(data, validation, list(data.folds(validation)))
+        both = pd.concat([table, more], ignore_index=True)
+        planet_rows.extend(_planet_rows(survey, table, both))
         for ax, shown in zip(axes, (pair, labelled(table, "planet", table.p_if)), strict=True):
             ax.plot(*reliability(*shown), "o-", ms=4, label=survey)
     output.table("probabilities-planet", planet_rows)

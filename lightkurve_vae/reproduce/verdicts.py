@@ -2,13 +2,14 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..api import vet
 from ..numerics.rates import Rate
 from ..vetting.verdict import CANDIDATE, FALSE_POSITIVE, NO_SIGNAL, NOT_A_TRANSIT
 from .data_folder import DataFolder, survey_ephemeris
-from .metrics import calibration_error, f1_scores
+from .metrics import calibration_error, error_by_chance, f1_scores
 from .output import Output
 
 CLEAR_SNR = 13
@@ -81,13 +82,14 @@ def evaluate(data: DataFolder, output: Output) -> None:
 
 
 def _scores(name: str, table: pd.DataFrame) -> dict[str, Any]:
-    is_planet = (table.label == "planet").to_numpy()
+    is_planet, odds = (table.label == "planet").to_numpy(), table.p_if.to_numpy()
     return {
         "Stars": name,
         "Planets": is_planet.sum(),
         "Others": (~is_planet).sum(),
         "Macro-F1 of p_planet": f"{f1_scores(is_planet, table.p_planet > 0.5)['F1-Ma']:.1f}",
-        "Calibration error": calibration_error(table.p_if.to_numpy(), is_planet),
+        "Calibration error": calibration_error(odds, is_planet),
+        "By chance, up to": error_by_chance(odds, is_planet, np.random.default_rng(0)),
     }
 
 

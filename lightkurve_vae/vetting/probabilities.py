@@ -66,9 +66,11 @@ class Classifier(Network):
         """``position`` is the check "centroid" or "pixels"."""
         present, inputs = fold.dips.present, classifier_inputs(fold, star)
         warnings = range_warnings(self.recipe["name"], self.recipe["ranges"], fold)
+        lines = self.recipe["calibration"]["fold" if fold.signal.curve.is_fold else "light curve"]
+        slope, intercept = np.transpose([lines["transit"], lines["planet"], lines["planet"]])
 
         def finish(odds: Floats) -> Probabilities:
-            odds = odds.clip(-logit(_SUREST), logit(_SUREST))
+            odds = (slope * odds + intercept).clip(-logit(_SUREST), logit(_SUREST))
             transit = float(expit(odds[0] + logit(prior[0])))
             planet, on_any_star = expit(_given_position(odds[1:], position) + logit(prior[1]))
             return Probabilities(

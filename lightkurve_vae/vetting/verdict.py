@@ -1,13 +1,16 @@
 """The verdict on a signal and its reasons, from the checks and the probabilities."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..checks.check import Check
 from ..networks.grids import COARSE_BINS
 from ..views.fold import Fold
-from .probabilities import Probabilities
+
+if TYPE_CHECKING:
+    from .probabilities import Probabilities
 
 NO_SIGNAL = "no signal"
 NOT_A_TRANSIT = "not transit-like"
@@ -36,7 +39,7 @@ FALSE_ALARM_LIMIT = 0.03
 
 
 def decide(
-    checks: Mapping[str, Check], fold: Fold, odds: Probabilities
+    checks: Mapping[str, Check], fold: Fold, odds: "Probabilities"
 ) -> tuple[str, tuple[str, ...]]:
     verdict, last_words = _verdict(checks, fold, odds)
     if verdict == NO_SIGNAL and not fold.dips.present:
@@ -54,7 +57,9 @@ def decide(
     return verdict, tuple(dict.fromkeys(reasons))
 
 
-def _verdict(checks: Mapping[str, Check], fold: Fold, odds: Probabilities) -> tuple[str, list[str]]:
+def _verdict(
+    checks: Mapping[str, Check], fold: Fold, odds: "Probabilities"
+) -> tuple[str, list[str]]:
     """The verdict, and any reasons for it that are not a check's."""
     failed = {name for name, check in checks.items() if check.failed}
     if "shape" in failed and _narrow_miss(checks["shape"], odds):
@@ -90,7 +95,10 @@ def _verdict(checks: Mapping[str, Check], fold: Fold, odds: Probabilities) -> tu
     if single and not rejected:
         return SINGLE, []
     figure = f"(p_planet {odds.planet:.3f})"
-    if by_network and (rejected or _clearly_no_planet(odds, fold, "density" in failed)):
+    # The odds of a planet assume a transit, so they condemn only what is agreed to be one.
+    agreed = by_shape or odds.transit > 1 - CLEAR_ODDS
+    by_odds = agreed and _clearly_no_planet(odds, fold, "density" in failed)
+    if by_network and (rejected or by_odds):
         like_impostors = f"It is more like false positives than like planets {figure}."
         return FALSE_POSITIVE, [like_impostors] if odds.planet_if_transit < 0.5 else []
     if by_network != by_shape:
@@ -100,12 +108,12 @@ def _verdict(checks: Mapping[str, Check], fold: Fold, odds: Probabilities) -> tu
     return CANDIDATE, [f"It is more like planets than like false positives {figure}."]
 
 
-def _narrow_miss(shape: Check, odds: Probabilities) -> bool:
+def _narrow_miss(shape: Check, odds: "Probabilities") -> bool:
     excess = shape.value / shape.threshold if shape.value and shape.threshold else np.inf
     return 1 < excess < _NARROW_MISS and odds.transit > _SURE_OF_TRANSIT
 
 
-def _clearly_no_planet(odds: Probabilities, fold: Fold, star_in_doubt: bool) -> bool:
+def _clearly_no_planet(odds: "Probabilities", fold: Fold, star_in_doubt: bool) -> bool:
     """Low odds condemn only if they rest on the whole orbit, and on a star that may be right."""
     best = max(odds.planet_if_transit, odds.planet_on_any_star if star_in_doubt else 0.0)
     covered = float(np.mean(fold.global_view(COARSE_BINS).count > 0))

@@ -32,21 +32,22 @@ def targets(metadata: pd.DataFrame, question: str) -> pd.Series:
     return labels.mask(injected, metadata.planet.astype(float))
 
 
-def labelled(examples: Examples, question: str) -> Batch:
+def labelled(examples: Examples, question: str, shares: dict[str, float] | None = None) -> Batch:
     """An ensemble's inputs, with a ``target`` and a ``weight`` for each row."""
+    shares = shares or FOLD_SHARES[question]
     examples = examples[targets(examples.metadata, question).notna()]
     if question == "transit":
-        return _weighted(examples, question)
+        return _weighted(examples, question, shares)
     # Catalogues know the stars of planets best. So each signal appears once with its star
     # blanked and once with it, if it has one, and each of the two sets is balanced on its own.
     star = examples.inputs["star"]
     blanked = Examples(examples.inputs | {"star": 0 * star}, examples.metadata)
-    parts = [_weighted(part, question) for part in (blanked, examples[star[:, 0] > 0])]
+    parts = [_weighted(part, question, shares) for part in (blanked, examples[star[:, 0] > 0])]
     return {name: torch.cat([part[name] for part in parts]) for name in parts[0]}
 
 
-def _weighted(examples: Examples, question: str) -> Batch:
-    metadata, shares = examples.metadata, FOLD_SHARES[question]
+def _weighted(examples: Examples, question: str, shares: dict[str, float]) -> Batch:
+    metadata = examples.metadata
     target, product = targets(metadata, question), metadata["product"]
     sure = (question == "transit") & (metadata.source == "kepler") & metadata.planet
     trust = 1 + (_TRUST - 1) * (sure | (metadata.source == "raw"))
