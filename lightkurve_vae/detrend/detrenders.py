@@ -96,7 +96,7 @@ def _bridged_trend(
     flux, extrapolated = bridged(grid)
     trend = grid.at_points(smooth(flux, grid.window), segments)
     if stretch > 1 and has_shoulders(signal, trend):
-        # Trial holes cannot show them. A narrow trend follows them, and gives back most of the
+        # Trial holes cannot show them. A narrow trend follows them, and gives back much of the
         # depth that an earlier filter took.
         return _bridged_trend(signal, segments, secondary, smooth, stretches=(1,))
     inside = np.flatnonzero(hidden)

@@ -22,6 +22,8 @@ _RATIO, _IMPACT = SHAPES.T[..., None]
 # The square of the share of the duration for which the planet is wholly on the disc.
 _FLAT = (((1 - _RATIO) ** 2 - _IMPACT**2) / ((1 + _RATIO) ** 2 - _IMPACT**2)).clip(0)
 _GRAZES = _FLAT == 0
+# Of a central transit with each shape's ingress: how large a diluted companion could be.
+_LOG_LARGEST_RATIO = np.log10((1 - np.sqrt(_FLAT)) / (1 + np.sqrt(_FLAT)))
 _ORDER = np.arange(len(SHAPES), dtype=float)[:, None]
 # For a typical limb darkening: the disc's centre over its mean, and how much dimmer the limb is.
 _CENTRE, _LIMB = 1.14, 0.35
@@ -34,10 +36,10 @@ _LEAST_PRIOR = 0.003
 # In dex: how far eccentricity and catalogue errors move the implied density, and from which period
 # in days the larger value holds.
 _DENSITY_SPREAD, _ECCENTRIC_SPREAD, _ECCENTRIC_FROM = 0.15, 0.25, 5.0
+# A hot Jupiter's usual geometric albedo.
 _ALBEDO = 0.2
 # Weights on eighths of the view at phase 0.5: how far its middle lies below its flanks.
 _BELOW_FLANKS = np.array([0, 1, 1, -2, -2, 1, 1, 0]) / 4
-_TINY = 1e-30
 
 
 class _Planets(NamedTuple):
@@ -72,7 +74,7 @@ def classifier_inputs(fold: Fold, star: Star) -> Inputs:
 
 
 def _mean(values: Floats, weight: Floats) -> float:
-    return float((weight * values).sum() / (weight.sum() + _TINY))
+    return float((weight * values).sum() / weight.sum())
 
 
 def _mean_and_spread(values: Floats, weight: Floats) -> tuple[float, float]:
@@ -128,16 +130,11 @@ def _of_planet(fold: Fold, match: Match, planets: _Planets) -> list[float]:
         np.log(weight.sum()),
         _mean(planets.impact, weight),
         _mean(planets.log_ratio, weight),
-        _mean(_log_largest_ratio(), match.weight) - log_depth / 2,
+        _mean(_LOG_LARGEST_RATIO, match.weight) - log_depth / 2,
         *_mean_and_spread(planets.log_density, weight),
         # In so few cycles, another dip may be another planet or a ramp. A ready fold has many.
         0 if fold.signal.curve.is_fold else max(FEW_EVENTS - fold.dips.events, 0),
     ]
-
-
-def _log_largest_ratio() -> Floats:
-    """Of a central transit with each shape's ingress: the size of a diluted companion."""
-    return np.log10((1 - np.sqrt(_FLAT)) / (1 + np.sqrt(_FLAT)))
 
 
 def _of_star(
@@ -169,7 +166,7 @@ def _of_star(
             np.arcsinh(mean_excess / np.hypot(excess_err, _DENSITY_SPREAD)),
             radius + _mean(planets.log_ratio, on_this_star),
             radius + _mean(planets.log_ratio, on_any_star),
-            radius + _mean(_log_largest_ratio(), match.weight),
+            radius + _mean(_LOG_LARGEST_RATIO, match.weight),
             np.arcsinh((secondary - shine) / (secondary_err + shine / 2)),
         ]
     )
