@@ -1,6 +1,7 @@
 """The transits one by one: their times, the refined ephemeris, and what they say of the period."""
 
 import pickle
+from dataclasses import replace
 
 import astropy.units as u
 import numpy as np
@@ -9,9 +10,13 @@ from astropy.time import Time
 from helpers import curve, warned
 
 import lightkurve_vae as lkv
+from lightkurve_vae.search.prepare import prepare
 from lightkurve_vae.simulation.simulate import eclipses
 from lightkurve_vae.transit.aliases import shortest_period
+from lightkurve_vae.transit.ephemeris_fit import fit_line
+from lightkurve_vae.transit.measurement import Measurement
 from lightkurve_vae.transit.model import with_depth
+from lightkurve_vae.views.drift import Drift
 
 pytestmark = pytest.mark.filterwarnings("error")
 STEP, PERIOD, EPOCH, DURATION = 10 / 1440, 3.7, 1401.2, 0.11
@@ -207,6 +212,23 @@ def test_scattered_light_that_peaks_inside_a_transit_leaves_that_transit_out():
     assert report.tests.depth == pytest.approx(
         star(time, dips(time)).vet(PERIOD, EPOCH, DURATION).tests.depth, rel=0.05
     )
+
+
+def test_a_trial_ephemeris_without_data_leaves_the_given_one(monkeypatch):
+    time = observing(1400)
+    kept = np.abs((time - EPOCH) % PERIOD - 0.4) > 0.15
+    into_the_gaps = Drift(offset=0.4, per_cycle=0.0, worst=0.4, snr=50.0)
+    monkeypatch.setattr("lightkurve_vae.search.refine.find_drift", lambda _: into_the_gaps)
+    report = star(time[kept], dips(time)[kept]).vet(PERIOD, EPOCH, DURATION)
+    assert report.verdict == "planet candidate" and not report.refined
+
+
+def test_a_second_transit_without_weight_gives_no_period():
+    time = observing(1400, days=8)
+    events = Measurement(prepare(star(time, dips(time)), PERIOD, EPOCH, DURATION), None).events
+    share = np.where(np.arange(len(events.cycle)) == 0, 1, 1e-6)[:, None]
+    line = fit_line(replace(events, match=events.match * share, weight=events.weight * share))
+    assert line.slope == 0 and line.slope_err is None and abs(line.offset) < DURATION / 10
 
 
 def test_a_fit_that_misses_the_data_says_so():

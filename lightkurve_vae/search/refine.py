@@ -8,6 +8,7 @@ from ..inputs.signal import Signal
 from ..transit.aliases import shortest_period
 from ..transit.measurement import Measurement
 from ..transit.model import typical_duration
+from ..views.dips import NoDataInTransit
 from ..views.drift import DETECTION_SNR, find_drift
 from ..views.tracking import track_transits
 from .duration import estimate_duration
@@ -32,6 +33,14 @@ def refine_ephemeris(given: Measurement) -> Measurement:
     """The measurement at the best ephemeris, which is ``given`` itself if that will do."""
     if given.signal.curve.is_fold:
         return given
+    try:
+        return _refined(given)
+    except NoDataInTransit:
+        # A ramp has drawn the trial ephemeris into a gap. If the given one lies there, it says so.
+        return given
+
+
+def _refined(given: Measurement) -> Measurement:
     searched = given.signal.false_alarm_probability is not None
     current = given if searched else _follow_drift(given)
     repetition = current.repetition

@@ -19,6 +19,8 @@ _TIMED_SHARE = 0.7
 _OUTLIER_SIGMA = 4.0
 # Faint transits are added up in so many spans of time, within which the drift is negligible.
 _SPANS = 12
+# In cycles. Information that is spread less than this lies in one transit, and holds no period.
+_LEAST_SPREAD = 0.1
 _UPSAMPLING, _TRIALS, _ZOOMS = 6, 15, 3
 # The joint fit looks this share of the trial shifts to each side, and then so many sigma.
 _FIRST_REACH, _ZOOM_SIGMA = 0.4, 4.0
@@ -86,12 +88,13 @@ def _through_likelihoods(events: Events, usable: Bools) -> Line:
     """The mean and width of the posterior, on a grid of lines that closes in on its peak."""
     cycle, shifts = events.cycle[usable], events.shifts
     weight, centre = events.weight[usable, len(shifts) // 2], float(events.centre[usable].mean())
-    if len(cycle) == 1:
-        (shift,), (error,) = best_shifts(events.log_likelihood[usable], shifts)
-        return Line(pivot=float(cycle[0]), offset=centre + float(shift), offset_err=float(error))
-    first = np.flatnonzero(np.diff(spans_of(cycle, _SPANS), prepend=-1))
     pivot = float(weight @ cycle / weight.sum())
     spread = float(np.sqrt(weight @ (cycle - pivot) ** 2 / weight.sum()))
+    if spread < _LEAST_SPREAD:
+        best = weight.argmax()
+        (shift,), (error,) = best_shifts(events.log_likelihood[usable][[best]], shifts)
+        return Line(pivot=float(cycle[best]), offset=centre + float(shift), offset_err=float(error))
+    first = np.flatnonzero(np.diff(spans_of(cycle, _SPANS), prepend=-1))
     lever = (
         np.add.reduceat(weight * (cycle - pivot), first) / np.add.reduceat(weight, first) / spread
     )

@@ -36,6 +36,10 @@ _NOISE_WINDOWS = 2000
 _SECONDARY_SIGMA, _MARGIN_OVER_TRIALS = 4.0, 2.0
 
 
+class NoDataInTransit(ValueError):
+    """Every transit of an ephemeris lies in a gap, or in data that were left out."""
+
+
 class _OddEven(NamedTuple):
     odd: float
     even: float
@@ -97,7 +101,7 @@ def measure(signal: Signal, detrended: Detrended, order: Ints, phase: Floats) ->
     reach = max(signal.duration, 1.01 * signal.cadence) / 2
     start, stop = np.searchsorted(phase, [-reach, reach])
     if start == stop:
-        raise ValueError(
+        raise NoDataInTransit(
             f"There are no data in transit: none of the {len(order):,} points lies within half a "
             "duration of the ephemeris. Check the period, the epoch, its format and exclude=."
         )
