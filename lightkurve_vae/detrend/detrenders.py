@@ -40,6 +40,8 @@ _MEDIAN_DURATIONS = 5
 _MOST_HIDDEN, _MOST_HIDDEN_BY_TWO = 0.95, 0.7
 # Transits at the edge of a gap are dropped only while they are the smaller part of all transits.
 _MOST_AT_EDGES = 0.45
+# A few flares in years of data bend too little of the trend to be worth a second fit.
+_LEAST_TO_REFIT = 0.005
 # Thompson et al. (2015) give the penalized smoother no weight within so many durations.
 _PENALIZED_GUARD = 0.75
 # In durations: the smoother's length scale, at which it follows what `flatten` does.
@@ -213,7 +215,7 @@ def detrend_signal(signal: Signal, name: str | None, secondary: float | None = N
     found = DETRENDERS[name](signal, secondary)
     if name in (None, "mena2021") or (spoiled := spoiled_points(signal, found.flux)) is None:
         return found
-    if found.bridged:
+    if found.bridged and spoiled.mean() > _LEAST_TO_REFIT:
         # A fitted trend is led astray far beyond such a stretch, so it is fitted again without.
         rest = replace(signal, curve=signal.curve.select(~spoiled))
         found, flux = DETRENDERS[name](rest, secondary), np.full(len(spoiled), np.nan)
