@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import lightkurve_vae as lkv
+from lightkurve_vae.views.dips import NoDataInTransit
 
 pytestmark = pytest.mark.filterwarnings("error")
 DETRENDERS = st.sampled_from(["lightkurve", "median", "penalized", "mena2021", None])
@@ -63,7 +64,8 @@ def answer_or_refusal(lc, *ephemeris, **options):
         report = lkv.vet(lc, *ephemeris, **options)
     except ValueError as error:
         # NumPy's and SciPy's own errors are ValueErrors too, and explain nothing.
-        assert type(error) is ValueError and str(error).endswith(".") and len(str(error)) > 24
+        assert type(error) in (ValueError, NoDataInTransit)
+        assert str(error).endswith(".") and len(str(error)) > 24
     else:
         assert np.isfinite(numbers(report)).all()
 

@@ -223,7 +223,7 @@ def test_flattened_planets_are_recognised_and_others_are_not(data):
     ],
 )
 def test_p_planet_is_calibrated_on_tess_folds(data, survey):
-    rows = getattr(data, survey).query("split != 'train' and kind == 'transit'")
+    rows = getattr(data, survey).query("split != 'train'")
     odds = probabilities.judged_folds(data, rows, list(data.folds(rows)))
     assert metrics.calibration_error(*probabilities.labelled(odds, "planet", odds.p_if)) < 0.05
 
