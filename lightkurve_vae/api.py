@@ -307,7 +307,7 @@ def vet(
     -------
     Report
     """
-    from .inputs.pixels import light_curves, read_pixels
+    from .inputs.pixels import light_curves, read_pixels, with_pixel_headers
     from .vetting.methods import Methods
     from .vetting.report import Report
 
@@ -318,6 +318,8 @@ def vet(
     if isinstance(lc, TargetPixelFile | TargetPixelFileCollection):
         own = read_pixels(lc)
         lc, stamps = light_curves(own), stamps or own
+    else:
+        lc = with_pixel_headers(lc, stamps)
     signal = prepare(
         lc, period, epoch_time, duration, methods.detrend, exclude, exposure_time, flux_unit
     )

@@ -213,8 +213,8 @@ def test_refusals_come_before_any_work(folder, tmp_path):
 
 
 def test_a_failed_write_keeps_the_old_output_and_the_work(folder, tmp_path, monkeypatch):
-    def fail(table, path, **options):
-        path.write_text("half")
+    def fail(table, file, **options):
+        file.write("half")
         raise OSError("disk full")
 
     (output := tmp_path / "out.csv").write_text("good")

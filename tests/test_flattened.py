@@ -1,5 +1,7 @@
 """Light curves that went through a filter before they were vetted."""
 
+import astropy.units as u
+import lightkurve as lk
 import numpy as np
 import pytest
 
@@ -78,3 +80,57 @@ def test_a_filter_explains_unequal_depths_but_no_missing_transit(least, passed):
 def test_a_flattened_binary_with_many_eclipses_is_still_caught():
     lc = planet(period=3.0, depth=0.02, secondary_depth=0.012, duration=0.07, impact=0.9)
     assert "odd_even" in lc.flatten(901).vet(1.5, lc.ephemeris.epoch_time, 0.07).flags
+
+
+def from_the_archive(seed=0, errors=True, **changes):
+    lc = planet(seed, **{"depth": 3e-3} | changes)
+    lc.flux, lc.flux_err = (
+        5e4 * column.value * u.electron / u.s for column in (lc.flux, lc.flux_err)
+    )
+    lc["pdcsap_flux"], lc.meta["FLUX_ORIGIN"] = lc.flux, "pdcsap_flux"
+    if errors:
+        lc["pdcsap_flux_err"] = lc.flux_err
+    return lc
+
+
+@pytest.mark.parametrize("errors", [True, False])
+def test_the_original_flux_is_used_in_the_rows_that_the_user_kept(errors):
+    lc = from_the_archive(errors=errors)
+    flat, kept = lc.flatten(), lc.time.value < lc.time.value[0] + 20
+    flat.flux[~kept] = np.nan
+    expected = lc[kept].fit_transit(lc.ephemeris)
+    for data in (flat, flat[kept], flat.fold(1.3), lk.LightCurveCollection([flat])):
+        fit = data.fit_transit(lc.ephemeris)
+        assert (fit.depth, fit.depth_err) == pytest.approx(
+            (expected.depth, expected.depth_err), 1e-3
+        )
+        assert "was undone" in str(fit.warnings)
+    assert flat.find_transits()[0].fit.depth == pytest.approx(expected.depth, rel=0.02)
+    assert flat.fit_transit(lc.ephemeris, detrend=None).depth < 0.6 * expected.depth
+
+
+@pytest.mark.parametrize("errors", [True, False])
+@pytest.mark.parametrize("window", [None, 901])
+def test_a_transit_that_the_user_injected_stays(errors, window):
+    lc, model = from_the_archive(errors=errors, depth=0), planet(noise=0, variability=0, depth=3e-3)
+    in_flux = lc.copy()
+    in_flux.flux *= model.flux.value
+    for injected in (in_flux, lc * model.flux.value):
+        data = injected.flatten(window) if window else injected.normalize()
+        assert data.fit_transit(model.ephemeris).depth > 2e-3
+
+
+def test_a_correction_of_the_users_stays():
+    lc = from_the_archive(variability=0)
+    clean, lc["pdcsap_flux"] = lc.copy(), lc.flux * (1 + 0.01 * np.sin(20 * lc.time.value))
+    for data in (lc.normalize(), lc.flatten(3001)):
+        found, expected = (each.vet(lc.ephemeris).snr for each in (data, clean))
+        assert found == pytest.approx(expected, rel=0.1)
+
+
+@pytest.mark.parametrize("window", [101, 201, 401])
+def test_without_the_original_the_errors_allow_for_the_loss(window):
+    lc = planet(depth=6e-3)
+    cut, whole = (data.fit_transit(lc.ephemeris) for data in (lc.flatten(window), lc))
+    assert whole.depth - cut.depth < 3 * cut.depth_err and whole.depth_err < 0.03 * whole.depth
+    assert whole.radius_ratio - cut.radius_ratio < 3 * cut.radius_ratio_err

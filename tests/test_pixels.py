@@ -205,3 +205,58 @@ def test_injections_into_real_pixels_are_told_apart(data_path):
             outcomes += [check.failed for check in checks]
     assert np.mean(failed[0]) <= 0.02
     assert np.mean(failed[1]) >= 0.9
+
+
+@pytest.mark.parametrize("kind", ["slope", "unlit columns", "unlit corner"])
+def test_an_uneven_sky_takes_nothing_from_the_depth(kind):
+    tpf = scene(stars=((0, 600, 0.02),))
+    row, column = np.indices((11, 11))
+    sky = {
+        "slope": 1 + 0.025 * (column - 5) - 0.015 * (row - 5),
+        "unlit columns": column >= 3,
+        "unlit corner": (column < 9) & (row < 10),
+    }[kind]
+    glow = 100 + 400 * (tpf.time.value % 7 / 7) ** 4
+    under_no_sky = tpf.vet(PLANET).fit.depth
+    tpf.hdu[1].data["FLUX"] += glow[:, None, None] * sky
+    assert tpf.vet(PLANET).fit.depth == pytest.approx(under_no_sky, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "cutouts/tic92581404_s0008_8x8_astrocut.fits.gz",
+        "pixels/kplr006804648-q10-1000-cadences_lpd-targ.fits.gz",
+    ],
+)
+@pytest.mark.filterwarnings("ignore::astropy.wcs.FITSFixedWarning")  # from lightkurve's cutout()
+@pytest.mark.parametrize("center", [None, (4, 3)])
+def test_a_trimmed_pixel_file_keeps_its_target(data_path, name, center):
+    tpf = lk.read(data_path / name)
+    trimmed = tpf.cutout(center, size=5)
+    (whole,), (part,) = read_pixels(tpf), read_pixels(trimmed)
+    corner = [trimmed.column - tpf.column, trimmed.row - tpf.row]
+    np.testing.assert_allclose(part.catalogue + corner, whole.catalogue, atol=0.01)
+    assert part.meta["RA"] == pytest.approx(tpf.ra, abs=1e-5)
+
+
+def crowded(start, share):
+    """The target has this share of the pipeline's aperture, which it shares with a neighbour."""
+    tpf = scene(stars=((0, 5e3, 0.0118), (0, 5e3 * (1 / share - 1), 0)), start=start)
+    tpf.hdu[2].data = 1 + 2 * (np.hypot(*np.indices((11, 11)) - 5) < 2)
+    tpf.hdu[1].header.update({"CROWDSAP": share, "1CRV5P": 0, "2CRV5P": 0})
+    tpf.hdu[0].header.update(RADIUS=1.0, LOGG=4.44, TEFF=5772)
+    return lk.TessTargetPixelFile(tpf.hdu)
+
+
+def test_the_pixels_headers_serve_the_light_curves_made_from_them():
+    files = [crowded(1400, 0.8), crowded(1428, 0.5)]
+    curves = lk.LightCurveCollection([tpf.to_lightcurve() for tpf in files])
+    masked = files[1].to_lightcurve(aperture_mask=files[1].pipeline_mask)
+    for lc in (curves[1], masked, curves, curves.stitch(), curves[1].fold(2.0)):
+        report = lc.vet(PLANET, pixels=files)
+        assert report.fit.depth / report.planet.flux_share == pytest.approx(0.0118, rel=0.04)
+        assert report.star.radius.value == 1
+    assert "CROWDSAP" not in curves[1].meta
+    other = files[1].to_lightcurve(aperture_mask="all")
+    assert other.vet(PLANET, pixels=files).planet.flux_share == 1

@@ -85,7 +85,9 @@ def test_a_stopped_run_loses_and_repeats_no_row_or_page(folder, tmp_path, monkey
     monkeypatch.setattr("lightkurve_vae.catalog.workers._MOST_STARS_PER_TASK", 1)
     with pytest.raises(KeyboardInterrupt):
         search(folder, output, reports=site)
-    monkeypatch.setattr(search_stars, "read_star", lambda e: read.append(e[0].name) or read_star(e))
+    monkeypatch.setattr(
+        search_stars, "read_star", lambda e, flat: read.append(e[0].name) or read_star(e, flat)
+    )
     search(folder, output, reports=site)
     assert read == ["TIC 11", "TIC 22", "TIC 33"]
     assert sorted(Table.read(output)["report"][:3]) == pages(site) == sorted(set(written))

@@ -1,67 +1,136 @@
 """Signals of different stars that share an ephemeris.
 
-At most one of them is the source: the others see its light, or all see the instrument.
+At most one of them is the source: the others see its light, or all see the instrument. Two signals
+are partners if they agree within their errors, and more closely than chance would bring about
+among so many signals.
 """
 
+from collections.abc import Iterator
+from numbers import Real
 from typing import Any
 
-import astropy.units as u
 import numpy as np
+from scipy.spatial import KDTree
 
 from ..inputs.curve import Curve
-from ..inputs.ephemeris import Ephemeris
 from ..inputs.signal_list import Row
 from ..inputs.star_folder import star_of_name
-from ..numerics.arrays import wrap
+from ..numerics.arrays import Floats, Ints
+from ..search.prepare import locate
+from ..transit.matching import AGREEMENT_SIGMA, Timing, compare
+from ..vetting.findings import Findings
 
 # The key under which a row carries `ephemeris_note` to the end of the run.
 NOTE = "ephemeris note"
 COLUMNS = {"contamination": bool, "shares_ephemeris_with": str}
-# In durations. The ephemeris of a faint copy, at an S/N of 8, is about this good.
-_TOLERANCE = 1 / 3
-# A binary may be listed at half its period on one of the stars.
-_HARMONICS = (1, 2)
+# The chance that an unrelated signal is flagged, however many signals the run has.
+_CHANCE = 0.005
+# A binary may be listed at half its period on one of the stars. That is rare, so it gets little of
+# the chance that is allowed.
+_PERIOD_RATIOS, _SHARES_OF_CHANCE = np.array([0.5, 1, 2]), np.array([0.15, 0.7, 0.15])
+# Periods are counted this far to each side in their logarithm, which is wider than a pile-up.
+_DENSITY_REACH = 0.2
+# In radians: 10 arcminutes, or 29 of TESS's pixels. Starlight seldom spreads further.
+_LIGHT_REACH = np.radians(10 / 60)
 _MOST_NAMED = 5
 
 
-def ephemeris_note(ephemeris: Ephemeris, curve: Curve) -> dict[str, Any]:
-    """The transits nearest to the two ends of the data, and the star's ID if it is known."""
-    epoch, edges = curve.time_system.days(ephemeris.epoch_time), curve.time[[0, -1]]
-    ends = edges - wrap(edges - epoch, ephemeris.period.to_value(u.day))
-    star = star_of_name(curve.name)
-    return {"ends": ends.tolist(), "star": str(star) if star and star.catalogue else None}
+def ephemeris_note(findings: Findings, curve: Curve) -> dict[str, Any]:
+    """Plain values: when the transits come, and the star's ID and position where they are known."""
+    signal = locate(curve, findings.ephemeris, flat=False)
+    star, place = star_of_name(curve.name), [curve.meta.get(key) for key in ("RA", "DEC")]
+    # Some products write (0, 0) where they have no position.
+    placed = all(isinstance(angle, Real) for angle in place) and any(place)
+    return {
+        "timing": list(Timing.of(signal, findings.snr)),
+        "span": curve.span,
+        "star": str(star) if star and star.catalogue else None,
+        "place": np.array(place, float).tolist() if placed else [np.nan, np.nan],
+    }
 
 
 def flag_contamination(rows: list[Row], sources: list[Any]) -> None:
     """``sources`` are equal for the rows of one light curve. The rows are changed in place."""
-    order = sorted(
-        (i for i, row in enumerate(rows) if NOTE in row), key=lambda i: rows[i]["period"]
-    )
-    signals = [rows[i] for i in order]
-    numbers: dict[Any, int] = {}
-    # Two files of one star are no two stars.
-    star = np.array([numbers.setdefault(rows[i][NOTE]["star"] or sources[i], i) for i in order])
-    period = np.array([row["period"] for row in signals])
-    duration = np.array([row["duration_hours"] / 24 for row in signals])
-    ends = np.array([row[NOTE]["ends"] for row in signals])
-    partners: list[set[int]] = [set() for _ in signals]
-    for own in range(len(signals)):
-        cycles = max(np.ptp(ends[own]) / period[own], 1)
-        slack = 2 * _TOLERANCE * duration[own] / cycles
-        for harmonic in _HARMONICS:
-            limits = (period[own] + np.array([-slack, slack])) / harmonic
-            near = np.arange(*np.searchsorted(period, limits))
-            reach = _TOLERANCE * np.maximum(duration[own], duration[near])
-            offset = period[near, None] * wrap((ends[own] - ends[near, :1]) / period[near, None], 1)
-            in_step = np.abs(period[own] - harmonic * period[near]) * cycles < 2 * reach
-            same = near[in_step & (np.abs(offset).max(1) < reach) & (star[near] != star[own])]
-            for other in same[: _MOST_NAMED + 1].tolist():
-                partners[own].add(other)
-                partners[other].add(own)
-    for row, others in zip(signals, partners, strict=True):
-        row["contamination"] = bool(others)
-        if others:
-            _flag(row, [signals[other] for other in sorted(others)])
+    for row in rows:
+        if "period" in row:
+            row["contamination"] = False
+    for single in (False, True):
+        kind = [i for i, row in enumerate(rows) if NOTE in row and row["single"] == single]
+        kind.sort(key=lambda i: rows[i]["period"])
+        signals = [rows[i] for i in kind]
+        if len(signals) < 2:
+            continue
+        sample = _Sample([row[NOTE] for row in signals], [sources[i] for i in kind], single)
+        partners: list[set[int]] = [set() for _ in signals]
+        for own, other in sample.pairs():
+            partners[own].add(other)
+            partners[other].add(own)
+        for row, others in zip(signals, partners, strict=True):
+            if others:
+                _flag(row, [signals[other] for other in sorted(others)])
+
+
+class _Sample:
+    """Periodic signals in the order of their periods, or single transits."""
+
+    def __init__(self, notes: list[Row], sources: list[Any], single: bool) -> None:
+        numbers: dict[Any, int] = {}
+        # Two files of one star are no two stars.
+        stars = (note["star"] or source for note, source in zip(notes, sources, strict=True))
+        self.star = np.array([numbers.setdefault(star, len(numbers)) for star in stars])
+        self.single, self.span = single, np.array([note["span"] for note in notes])
+        self.timing = np.array([note["timing"] for note in notes]).T
+        self.log_period = np.log(Timing(*self.timing).period)
+        ra, dec = np.radians([note["place"] for note in notes]).T
+        self.place = np.column_stack(
+            [np.cos(dec) * np.cos(ra), np.cos(dec) * np.sin(ra), np.sin(dec)]
+        )
+        self.placed = np.isfinite(self.place).all(1)
+        self.neighbours = np.zeros(len(notes))
+        if self.placed.any():
+            known = self.place[self.placed]
+            counts = KDTree(known).query_ball_point(known, _LIGHT_REACH, return_length=True)
+            self.neighbours[self.placed] = counts - 1
+
+    def pairs(self) -> Iterator[tuple[int, int]]:
+        for own in range(len(self.star)):
+            others, chance = self._agreeing(own)
+            near = np.linalg.norm(self.place[others] - self.place[own], axis=1) < _LIGHT_REACH
+            # A neighbour is one of few trials, and so need not match as closely.
+            trials = np.where(near, self.neighbours[own], len(self.star) - 1)
+            unlikely = chance * trials < _CHANCE
+            far = ~near & self.placed[others] & self.placed[own]
+            # Only the instrument reaches a distant star, and it seldom reaches just one.
+            if len(np.unique(self.star[others[unlikely & far]])) < 2:
+                unlikely &= ~far
+            yield from ((own, int(other)) for other in others[unlikely][: _MOST_NAMED + 1])
+
+    def _agreeing(self, own: int) -> tuple[Ints, Floats]:
+        """The other stars' signals that agree, and the chance that any one would do so as well."""
+        signal = Timing(*self.timing[:, own])
+        if self.single:
+            others = np.arange(len(self.star))
+            each = Timing(*self.timing)
+            apart = np.abs(each.epoch - signal.epoch)
+            sigma, chance = (
+                apart / np.hypot(each.epoch_err, signal.epoch_err),
+                2 * apart / self.span[own],
+            )
+        else:
+            centres = np.log(signal.period * _PERIOD_RATIOS)
+            # The less certain of two signals reaches the other.
+            reach = min(np.sqrt(2) * AGREEMENT_SIGMA * signal.period_share, _DENSITY_REACH)
+            close = self._within(centres, reach)
+            others = np.concatenate([np.arange(*ends) for ends in close])
+            sigma, area = compare(signal, Timing(*self.timing[:, others]))
+            alike = np.ptp(self._within(centres, _DENSITY_REACH), axis=1) - (_PERIOD_RATIOS == 1)
+            density = alike / (len(self.star) - 1) / (2 * _DENSITY_REACH)
+            chance = area * np.repeat(density / _SHARES_OF_CHANCE, np.ptp(close, axis=1))
+        agree = (sigma < AGREEMENT_SIGMA) & (self.star[others] != self.star[own])
+        return others[agree], chance[agree]
+
+    def _within(self, log_periods: Floats, reach: float) -> Ints:
+        return np.searchsorted(self.log_period, log_periods[:, None] + [-reach, reach])
 
 
 def _flag(row: Row, others: list[Row]) -> None:
@@ -73,6 +142,7 @@ def _flag(row: Row, others: list[Row]) -> None:
         f"Another star has a signal with this period and epoch ({names}). At most one of them, "
         "usually the one with the deepest dip, is its source."
     )
+    row["contamination"] = True
     row["shares_ephemeris_with"] = names
     row["flags"] = " ".join([*row.get("flags", "").split(), "contamination"])
     row["warnings"] = " | ".join(filter(None, [warning, row.get("warnings")]))

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,25 +14,17 @@ from lightkurve import LightCurveCollection
 from ..inputs.quantities import unmasked
 from ..inputs.signal_list import Entry, Row
 
-_USED_COLUMNS = (
-    "time",
-    "flux",
-    "quality",
-    "centroid_col",
-    "centroid_row",
-    "pos_corr1",
-    "pos_corr2",
-)
-
 
 class Journal:
     """Rows by star. A star's key covers all that decides its rows, so none can be stale."""
 
-    def __init__(self, output: Path, settings: dict[str, Any]) -> None:
+    def __init__(self, output: Path, settings: dict[str, Any], has_locks: bool = True) -> None:
         self.path = output.with_name(output.name + ".partial")
         self._settings = json.dumps(settings)
         with self._failing_as_disk():
-            self._database = sqlite3.connect(self.path)
+            self._database = sqlite3.connect(
+                f"{self.path.absolute().as_uri()}?nolock={not has_locks:d}", uri=True
+            )
             try:
                 self._database.execute(
                     "CREATE TABLE IF NOT EXISTS stars (key TEXT PRIMARY KEY, rows TEXT)"
@@ -52,11 +45,12 @@ class Journal:
                 (getattr(x, "value", x), getattr(x, "unit", None))
                 for x in (entry.period, entry.epoch_time, entry.duration)
             ]
-            options = [entry.name, entry.time_format, entry.flux_unit, entry.stellar]
+            options = [entry.name, entry.time_format, entry.flux_unit, entry.stellar, entry.details]
+            options += map(vars, entry.excluded)
             options += [entry.assumed_time_format, entry.assumed_flux_unit]
             digest.update(repr([epoch, numbers, options]).encode())
         # Light curves in memory may be equal, and still have a page each.
-        digest.update(str(star[0].file or star[0].row).encode())
+        digest.update(repr(star[0].file or star[0].row).encode())
         source = star[0].source
         for member in source if isinstance(source, tuple | LightCurveCollection) else [source]:
             digest.update(_signature(member))
@@ -75,6 +69,10 @@ class Journal:
         ]
         with self._failing_as_disk(), self._database:
             self._database.executemany("INSERT OR REPLACE INTO stars VALUES (?, ?)", good)
+
+    def remove_if_empty(self) -> None:
+        if self.path.exists() and not self._database.execute("SELECT 1 FROM stars").fetchone():
+            self.remove()
 
     def close(self) -> None:
         self._database.close()
@@ -96,9 +94,9 @@ class Journal:
 
 def _signature(source: Any) -> bytes:
     if isinstance(source, Path):
-        status = source.stat() if source.is_file() else None
+        status = source.stat() if os.path.isfile(source) else None
         return repr([str(source), status and (status.st_size, status.st_mtime_ns)]).encode()
-    columns = [source[name] for name in _USED_COLUMNS if name in source.colnames]
+    columns = list(source.itercols())
     halves = [getattr(column, half, column) for column in columns for half in ("jd1", "jd2")]
     numbers = b"".join(unmasked(half).tobytes() for half in halves if half.dtype.kind in "fiu")
     return (

@@ -12,8 +12,8 @@ from ..inputs.signal_columns import SOURCE
 from ..inputs.signal_rows import SignalRows
 from ..inputs.text import column_key
 
-# The results repeat these, or they are options and no data.
-_NOT_CARRIED = {*SOURCE, "name", "ephemeris", "time_format", "flux_unit"}
+# The results repeat these.
+_NOT_CARRIED = {*SOURCE, "name", "ephemeris", "time_format"}
 _PREFIX = "input_"
 
 

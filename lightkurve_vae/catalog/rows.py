@@ -12,6 +12,7 @@ from ..vetting import table
 from ..vetting.findings import Findings, examine
 from ..vetting.methods import DEFAULT_RESULTS, Methods
 from ..vetting.report import Report
+from ..vetting.verdict import NO_SIGNAL
 from . import contamination
 from .site.folder import has_page, write_page
 
@@ -39,7 +40,8 @@ class Vetting:
 
     @property
     def columns(self) -> dict[str, type]:
-        found = {"name": str, "file": str} | table.columns(self.methods) | contamination.COLUMNS
+        found = {"name": str, "file": str, "folder": str} | table.columns(self.methods)
+        found |= contamination.COLUMNS
         del found["warnings"]  # the long texts go last
         return found | ({"report": str} if self.site else {}) | {"warnings": str, "error": str}
 
@@ -51,7 +53,8 @@ class Vetting:
     def row(self, findings: Findings, curve: Curve, entry: Entry, number: int) -> Row:
         """``number`` counts the signals of one star."""
         row = table.as_row(findings, self.methods)
-        row[contamination.NOTE] = contamination.ephemeris_note(findings.ephemeris, curve)
+        if findings.tests.present and findings.verdict != NO_SIGNAL:
+            row[contamination.NOTE] = contamination.ephemeris_note(findings, curve)
         if self.site and isinstance(findings, Report):
             key = f"{entry.file or entry.row}:{number}"
             row["report"] = write_page(findings, self.site, key, entry.name)
@@ -60,7 +63,7 @@ class Vetting:
     def _vetted(self, star: ListedStar, entry: Entry, number: int) -> Row:
         signal = star.signal(entry)
         found = Report.of(signal, self.methods) if self.site else examine(signal, self.methods)[0]
-        return self.row(found, star.curve, entry, number)
+        return self.row(found, signal.curve, entry, number)
 
 
 def row_or_failure(make: Callable[[], Row]) -> Row:

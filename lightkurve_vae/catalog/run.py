@@ -1,5 +1,6 @@
 """A run over many stars, from their entries to a table on disk. It resumes if it was killed."""
 
+import warnings
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
@@ -12,15 +13,17 @@ from tqdm import tqdm
 from ..inputs.protect import checked_target
 from ..inputs.signal_list import Entry, Row
 from ..models.archive import FORMAT_VERSION
+from ..output.atomic import leaving_no_empty_folders
 from ..output.lock import sole_writer
+from ..output.text import as_unicode, show
 from ..search.listed_signals import by_star
 from ..version import __version__
 from ..vetting.table import as_table
 from . import contamination
 from .journal import Journal
-from .output import checked_output, write
+from .output import checked_output, with_relative_folders, write
 from .rows import Vetting
-from .site.folder import INDEX
+from .site.folder import INDEX, PAGES, prepare_site
 from .site.index import write_index
 from .summary import summary_of
 from .workers import each_star
@@ -59,19 +62,26 @@ class Run:
             if output is not None:
                 files = [path for entry in self.entries for path in entry.paths]
                 target = checked_target(checked_output(output), [*self.inputs, *files])
-                stack.enter_context(sole_writer(target))
-                journal = stack.enter_context(closing(Journal(target, settings)))
+                has_locks = stack.enter_context(sole_writer(target))
+                journal = stack.enter_context(closing(Journal(target, settings, has_locks)))
+                stack.callback(journal.remove_if_empty)
             if site := self.work.site:
-                stack.enter_context(sole_writer(site / INDEX))
-            table = self._assembled(self._rows(journal, n_jobs, progress), settings | self.notes)
-            if target:
-                write(table, target)
-            if site:
-                write_index(table, site)
-            if journal:
-                journal.remove()
+                stack.enter_context(leaving_no_empty_folders(site / PAGES))
+                stack.enter_context(sole_writer(prepare_site(site) / INDEX))
+            # Threads restore each other's warning filters, and can leave one behind for good.
+            with warnings.catch_warnings():
+                rows = self._rows(journal, n_jobs, progress)
+            table = self._assembled(rows, settings | self.notes)
+            # Nothing but errors, as from a wrong folder, must not replace earlier results.
+            if not all(table["error"]):
+                if target:
+                    write(with_relative_folders(table, target.parent), target)
+                if site:
+                    write_index(table, site)
+                if journal:
+                    journal.remove()
         if progress if summary is None else summary:
-            print(summary_of(table))
+            show(summary_of(table))
         return table
 
     def _rows(
@@ -91,9 +101,9 @@ class Run:
         rows, sources = [], []
         for entry in self.entries:
             for row in by_entry[entry.row]:
-                rows.append(
-                    row | {"file": entry.file} | ({"name": entry.name} if entry.name else {})
-                )
+                row = row | {"file": entry.file, "folder": entry.folder}
+                row |= {"name": entry.name} if entry.name else {}
+                rows.append({k: as_unicode(v) if isinstance(v, str) else v for k, v in row.items()})
                 sources.append(entry.star)
         contamination.flag_contamination(rows, sources)
         table = as_table(rows, self.work.columns, {"lightkurve_vae": meta})

@@ -17,7 +17,7 @@ from ..vae.embedding import Embedding
 from ..vae.reference import ANOMALY_NEIGHBOURS
 from ..vetting.report import Report
 from ..vetting.verdict import NO_SIGNAL
-from .output import FORMATS
+from .output import FORMATS, TEXT_FORMATS
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -175,7 +175,10 @@ def _as_table(results: Results) -> Table:
             raise ValueError(
                 f"{path} must be a file of results that ends in one of {list(FORMATS)}."
             )
-        return Table.read(path, format=FORMATS[path.suffix.lower()])
+        if (suffix := path.suffix.lower()) in TEXT_FORMATS:
+            lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+            return Table.read(lines, format=FORMATS[suffix])
+        return Table.read(path, format=FORMATS[suffix])
     if hasattr(results, "to_records"):
         return Table.from_pandas(results)
     if not isinstance(results, Table):

@@ -24,7 +24,7 @@ from ..vetting.table import SEPARATOR
 from ..vetting.verdict import FALSE_ALARM_LIMIT
 from .rows import Vetting, failure, row_or_failure
 from .run import Run
-from .site.folder import prepare_site
+from .site.folder import site_path
 
 Source: TypeAlias = str | os.PathLike[str] | LightCurve | LightCurveCollection
 
@@ -76,7 +76,7 @@ def search_catalog(
     entries = [entry.assuming(units) for entry in star_entries(sources)]
     run = Run(
         entries,
-        Searching(methods, None if reports is None else prepare_site(reports), limits),
+        Searching(methods, None if reports is None else site_path(reports), limits),
         methods.description | limits,
         unit="star",
         notes={"stars": len(entries)},
@@ -93,7 +93,7 @@ class Searching(Vetting):
 
     def __call__(self, entries: list[Entry]) -> list[Row]:
         try:
-            curve = read_star(entries)
+            curve = read_star(entries, flat=self.methods.detrend is None)
             system = System.of(curve, self.methods, **self.limits)
         except Exception as error:
             return [failure(error)]
@@ -108,7 +108,7 @@ class Searching(Vetting):
 
     @property
     def columns(self) -> dict[str, type]:
-        return {"name": str, "file": str, "signal": int} | super().columns
+        return {"name": str, "file": str, "folder": str, "signal": int} | super().columns
 
 
 def _empty(system: System) -> Row:

@@ -21,11 +21,13 @@ def summary_of(table: Table) -> str:
     counts["flagged as contamination"] = int(np.ma.filled(table["contamination"], 0).sum())
     counts["lines of the list skipped as comments"] = run.get("skipped_comments", 0)
     lines += [f"{count:8,}  {what}" for what, count in counts.items() if count]
+    if len(failed) == len(table):
+        lines.append("Every row failed, so nothing was written.")
     for row in failed[:_MOST_FAILURES_SHOWN]:
         lines.append(f"Failed: {row['name'] or row['file']}: {row['error']}")
     if len(failed) > _MOST_FAILURES_SHOWN:
-        lines.append("The other reasons are in the table's 'error' column.")
-    return "\n".join(lines)
+        lines.append(f"{len(failed) - _MOST_FAILURES_SHOWN:,} more failed: see the 'error' column.")
+    return "\n".join(filter(None, [*lines, run.get("omission")]))
 
 
 def _count(number: int, noun: str) -> str:

@@ -10,12 +10,13 @@ from ..inputs.given_units import GivenUnits
 from ..inputs.signal_list import entries_of, folder_of
 from ..inputs.signal_rows import SignalList, read_rows
 from ..lpp.map import LPPMap
+from ..output.text import as_unicode
 from ..vae.autoencoder import Autoencoder
 from ..vetting.methods import DEFAULT_RESULTS, Methods
 from .own_columns import own_columns
 from .rows import Vetting
 from .run import Run
-from .site.folder import prepare_site
+from .site.folder import site_path
 
 
 def vet_catalog(
@@ -44,10 +45,11 @@ def vet_catalog(
         Rows with ``file``, ``period``, ``epoch_time`` and ``duration_hours``, and optionally
         ``name``, ``time_format``, ``flux_unit``, ``star_radius``, ``star_logg`` and ``star_teff``.
         ``file`` may hold light curves themselves. A table from the NASA Exoplanet Archive or
-        ExoFOP will do as it is, and so will a list of ``(lc, ephemeris)``. A row with no
-        ephemeris is searched.
+        ExoFOP will do as it is, and so will a table of results or a list of ``(lc, ephemeris)``.
+        A row with no ephemeris is searched.
     output : path, optional
         A ``.ecsv``, ``.csv``, ``.fits`` or ``.parquet`` file. With one, a killed run resumes.
+        If every row fails, nothing is written.
     folder : path, optional
         Where the files are. By default beside the list, or else the working directory.
     reports : path, optional
@@ -75,13 +77,14 @@ def vet_catalog(
     methods = Methods.chosen(prior, lpp_map, model, detrend, results, refine)
     listed = read_rows(signals)
     units = GivenUnits(time_format, flux_unit)
-    entries = [entry.assuming(units) for entry in entries_of(listed, folder_of(signals, folder))]
+    files = folder_of(signals, folder)
+    entries = [entry.assuming(units) for entry in entries_of(listed, files, folder is not None)]
     run = Run(
         entries,
-        Vetting(methods, None if reports is None else prepare_site(reports)),
+        Vetting(methods, None if reports is None else site_path(reports)),
         methods.description,
         unit="signal",
-        notes={"skipped_comments": listed.comments},
+        notes={"skipped_comments": listed.comments, "omission": as_unicode(files.omission)},
         inputs=(signals, lpp_map, model),
         own_columns=partial(own_columns, listed),
     )

@@ -1,6 +1,10 @@
 """Sharing stars among workers, and skipping those that an earlier run finished."""
 
 import gc
+import multiprocessing
+import os
+import threading
+import time
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
 
@@ -15,6 +19,7 @@ _MOST_STARS_PER_TASK = 8
 # A LightCurve refers to itself, so only the garbage collector frees it, and left to itself that
 # lets hundreds of megabytes pile up. A collection this often costs about 2% of the time.
 _TASKS_PER_COLLECTION = 20
+_WATCH_SECONDS = 0.5
 
 
 def each_star(
@@ -31,7 +36,14 @@ def each_star(
     size = min(len(waiting) // (4 * effective_n_jobs(n_jobs)) + 1, _MOST_STARS_PER_TASK)
     tasks = [waiting[start : start + size] for start in range(0, len(waiting), size)]
 
-    workers = Parallel(n_jobs, return_as="generator_unordered", batch_size=1, max_nbytes=None)
+    workers = Parallel(
+        n_jobs,
+        return_as="generator_unordered",
+        batch_size=1,
+        max_nbytes=None,
+        initializer=_end_with_parent,
+        initargs=(os.getpid(),),
+    )
     try:
         for number, found in workers(
             delayed(_task)(i, work, [star for _, star in task]) for i, task in enumerate(tasks)
@@ -48,6 +60,21 @@ def each_star(
         raise ChildProcessError(
             f"A worker was killed, perhaps for lack of memory. {cure}, with a smaller n_jobs."
         ) from error
+
+
+def _end_with_parent(parent: int) -> None:
+    """A run that is killed cannot stop its local workers, so each watches for that itself."""
+
+    def watch() -> None:
+        # An orphan gets a new parent, except on Windows, where it has a handle to wait on.
+        if os.name == "nt" and (process := multiprocessing.parent_process()):
+            process.join()
+        else:
+            while os.getppid() == parent:
+                time.sleep(_WATCH_SECONDS)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _task(number: int, work: Vetting, stars: list[list[Entry]]) -> tuple[int, list[list[Row]]]:

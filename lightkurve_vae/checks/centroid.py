@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
+from ..inputs.crowding import aperture_share
 from ..position.centroid import CentroidOffset
 from ..result import with_error
 from ..views.fold import Fold
@@ -62,9 +63,8 @@ def check_centroid(fold: Fold, measured: CentroidOffset | None) -> Check:
 
 def allowed_offset(meta: Mapping[str, Any]) -> float:
     """How many pixels the target itself may lie from the centre of light."""
-    own_share = meta.get("CROWDSAP")
-    stated = isinstance(own_share, Real) and 0 < float(own_share) <= 1
-    contamination = 1 - meta["CROWDSAP"] if stated else _USUAL_CONTAMINATION
+    own_share = aperture_share(meta)
+    contamination = 1 - own_share if own_share else _USUAL_CONTAMINATION
     return float(_LONE_STAR + _NEIGHBOUR_DISTANCE * contamination)
 
 

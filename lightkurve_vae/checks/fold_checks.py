@@ -32,6 +32,6 @@ def input_warnings(fold: Fold) -> Warnings:
         found["flattened"] = (
             "This light curve has been flattened already. Unless the transits were masked then, "
             "it has lost part of their depth, at times over half, and the planet seems too small. "
-            "Pass the light curve as it was before."
+            "The depth's error allows for that. Pass the light curve as it was before."
         )
     return found

@@ -24,10 +24,12 @@ def check_radius(fit: TransitFit, star: Star, planet: Planet) -> Check:
     if planet.radius is None:
         return untested("The planet's size was not tested: the transit could not be fitted.")
     radius = float(planet.radius.value)
+    # An earlier filter widens the fit's stated errors, but never made a companion seem larger.
+    errors = fit.solution.errors
     # A grazing fit leaves the size open, but no smaller body could hide this much of the star.
-    covering = np.sqrt(max(fit.depth - _SIGMAS * fit.depth_err, 0))
+    covering = np.sqrt(max(fit.depth - _SIGMAS * errors["depth"], 0))
     grazing = fit.impact + fit.radius_ratio > 1
-    least_ratio = covering if grazing else fit.radius_ratio - _SIGMAS * fit.radius_ratio_err
+    least_ratio = covering if grazing else fit.radius_ratio - _SIGMAS * errors["radius_ratio"]
     least = radius * max(least_ratio, 0) / fit.radius_ratio
     least *= np.exp(-_SIGMAS * star.solar_radii.share)
     size = f"at least {least:.3g}" if grazing else f"{radius:.3g}"

@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Sequence
 
+from ..output.text import show
 from .options import make_parser
 
 # A name, and its equals sign, outside any path or quoted column name.
@@ -23,7 +24,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("lightkurve-vae: interrupted.", file=sys.stderr)
         return 130
-    print(_in_options(printed, flags))
+    show(_in_options(printed, flags))
     return status
 
 

@@ -82,8 +82,10 @@ def search(files: list[Path], output: Path, **options: Any) -> Outcome:
 def _closing_lines(table: Any, output: Path, site: Path | None) -> Outcome:
     from ..catalog.summary import summary_of
 
+    if all(table["error"]):
+        return summary_of(table), 1
     browse = f"\nOpen {site / 'index.html'} in a browser." if site else ""
-    return f"Saved {output}: {summary_of(table)}{browse}", int(all(table["error"]))
+    return f"Saved {output}: {summary_of(table)}{browse}", 0
 
 
 def train(signals: Path, output: Path, **options: Any) -> Outcome:

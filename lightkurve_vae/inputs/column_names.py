@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import astropy.units as u
 
 from .flux import parse_unit
+from .quality import PRODUCT_FLAGS
 from .text import column_key
 from .time_system import ZEROS
 
@@ -37,6 +38,8 @@ _ROLES = {
         _NOT_A_FLUX,
     ),
     "sap_flux": ((r"sap_flux",), r"^$"),
+    "pdcsap_flux": ((r"pdcsap_flux",), r"^$"),
+    **{name: ((name,), r"^$") for name in PRODUCT_FLAGS},
     "quality": ((r"quality", r"(.*_)?d?qual(ity)?(_flags?)?|tess_flags"), r"^$"),
     "centroid_col": ((r"centroid_(col|x)", r"mom_centr1", r"x_?centroid|sap_x"), r"^$"),
     "centroid_row": ((r"centroid_(row|y)", r"mom_centr2", r"y_?centroid|sap_y"), r"^$"),

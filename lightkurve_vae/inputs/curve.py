@@ -12,17 +12,21 @@ from lightkurve import FoldedLightCurve, LightCurve, LightCurveCollection
 from ..numerics.arrays import Bools, Floats, Ints, median, subsample
 from .bad_points import sentinels, spikes, stray_times, unrepeated
 from .centroid import read_centroid
+from .crowding import FLUX_SHARE
 from .flux import relative_flux
 from .folded import unfold
 from .members import PER_POINT, best_of_stitched, joined
-from .quality import FLAGGED_ROWS, flagged
+from .quality import FLAGGED_ROWS, flagged_in
 from .quantities import short_days, unmasked
 from .time_system import TimeSystem
+from .unflatten import before_flattening
 from .warnings import Warnings
 
 LightCurves: TypeAlias = LightCurve | LightCurveCollection | TimeSeries
 MAX_POINTS = 50_000_000
 MIN_POINTS = 20
+# In days. No survey is so long, and MJD, BJD and the missions' own counts lie further apart.
+MAX_SPAN = 50_000
 # One period of data with detrend=None is how the manual says to pass a ready-made fold. Its
 # span falls short of the period by a bin or two.
 _WHOLE_PERIOD = 0.97
@@ -35,7 +39,7 @@ _GEOCENTRIC_WARNING = (
 _TIMEDEL_TOLERANCE = 0.05
 _SAME_TIME = 1e-8
 _LEFT_OUT = {
-    "quality": "flagged by the quality column",
+    "quality": "flagged by the quality column, or by the product's own flags",
     "comments": "marked as comments in the file",
     "sentinels": "a flux that stands for a missing value, or that no star could have",
     "stitched products": "a product with less noise covers the same days",
@@ -45,7 +49,7 @@ _LEFT_OUT = {
 _KEPT_META = (
     *("TARGETID", "LABEL", "OBJECT", "MISSION", "RA", "DEC", "AUTHOR", "FLUX_ORIGIN"),
     *("RADIUS", "LOGG", "TEFF", "CROWDSAP", "KEPMAG", "TESSMAG"),
-    *("RADIUS_ERR", "LOGG_ERR", "TEFF_ERR"),
+    *("RADIUS_ERR", "LOGG_ERR", "TEFF_ERR", FLUX_SHARE),
 )
 
 
@@ -71,8 +75,12 @@ class Curve:
     sap_flux : ndarray or None
         The aperture's flux as the file has it, which ``flatten`` leaves alone. It is kept only
         beside a centroid, and is NaN where it is missing.
+    flattened_flux : ndarray or None
+        The flux as the user passed it, if ``flux`` is from before a filter. NaN where it is not.
     left_out : dict
         How many bad rows were dropped, by reason.
+    excluded : tuple
+        The period, epoch and duration of each other signal whose transits were cut out.
     spike_free : bool
         Whether `without_spikes` has left no lone low point for a period to decide on.
     """
@@ -90,8 +98,10 @@ class Curve:
     is_fold: bool = False
     centroid: Floats | None = None
     sap_flux: Floats | None = None
+    flattened_flux: Floats | None = None
     warnings: Warnings = field(default_factory=dict)
     left_out: dict[str, int] = field(default_factory=dict)
+    excluded: tuple[tuple[float, float, float], ...] = ()
     spike_free: bool = False
 
     @property
@@ -136,6 +146,13 @@ class Curve:
             warnings=self.warnings | {reason: f"{rows} left out: {_LEFT_OUT[reason]}."},
         )
 
+    def as_flattened(self) -> "Curve":
+        """With the flux that the user passed, where ``flux`` is from before a filter."""
+        given = self.flux if self.flattened_flux is None else self.flattened_flux
+        warnings = {topic: text for topic, text in self.warnings.items() if topic != "unflattened"}
+        flux = np.where(np.isfinite(given), given, self.flux)
+        return replace(self, flux=flux, flattened_flux=None, warnings=warnings)
+
     def without_spikes(self, period: float | None = None) -> "Curve":
         """Without lone high points, and lone low ones that do not repeat (at this ``period``)."""
         if self.is_fold or self.spike_free:
@@ -150,11 +167,17 @@ class Curve:
 
 
 def read_curve(
-    data: Any, *, flux_unit: Any = None, exposure_time: Any = None, fold_period: float | None = None
+    data: Any,
+    *,
+    flux_unit: Any = None,
+    exposure_time: Any = None,
+    fold_period: float | None = None,
+    flat: bool = False,
 ) -> Curve:
     """Clean whatever a user passed as a light curve. The caller's object is left as it is.
 
-    Data that span one ``fold_period`` are a ready-made fold.
+    Data that span one ``fold_period`` are a ready-made fold. ``flat`` means that the flux is to be
+    used as it is, even if the table still holds it as it was before a filter.
     """
     members = list(data) if isinstance(data, LightCurveCollection) else [data]
     for member in members:
@@ -167,7 +190,7 @@ def read_curve(
         raise ValueError(f"The light curve has {rows:,} points; the limit is {MAX_POINTS:,}.")
     if rows == 0:
         raise ValueError("The light curve is empty.")
-    parts = [part for member in members if len(member) and (part := _read(member, flux_unit))]
+    parts = [part for member in members if len(member) and (part := _read(member, flux_unit, flat))]
     if not parts:
         raise ValueError(
             f"All {rows:,} points are NaN, infinite or masked, in time or in flux, or are "
@@ -178,6 +201,13 @@ def read_curve(
         raise ValueError(
             f"The light curve has too few usable points: {len(curve.time)}, "
             f"where at least {MIN_POINTS} are needed."
+        )
+    if curve.span > MAX_SPAN:
+        after = int(np.diff(curve.time).argmax())
+        jump = " to ".join(f"{x:.1f}" for x in curve.time_system.time(curve.time[after:][:2]).value)
+        raise ValueError(
+            f"The times span {curve.span:,.0f} days; the limit is {MAX_SPAN:,}. They jump from "
+            f"{jump}, as when two clocks such as BJD and BTJD are mixed. Give all times in one."
         )
     if curve.flux.min() == curve.flux.max():
         raise ValueError("The flux is constant, so there is no signal to measure.")
@@ -195,12 +225,19 @@ def read_curve(
     return curve.without_spikes()
 
 
-def _read(table: Table, flux_unit: Any) -> Curve | None:
-    curve = _columns(table)
-    # lightkurve's readers have applied the mask that the user chose.
-    flags = table.columns.get("quality") if "QUALITY_BITMASK" not in table.meta else None
-    if flags is not None and flags.dtype.kind in "iub" and "time_bin_size" not in table.colnames:
-        curve = curve.without(flagged(flags, curve.time, table.meta), "quality")
+def _read(table: Table, flux_unit: Any, flat: bool) -> Curve | None:
+    curve, unit = _columns(table), getattr(table["flux"], "unit", None)
+    if not (flat or curve.is_fold) and (old := before_flattening(table, curve.time, curve.flux)):
+        curve = replace(
+            curve,
+            flux=old.flux,
+            flattened_flux=curve.flux / np.nanmedian(curve.flux),
+            meta=curve.meta | {"FLUX_ORIGIN": old.column},
+            warnings=curve.warnings | {"unflattened": old.warning},
+        )
+        unit, flux_unit = getattr(table[old.column], "unit", None), None
+    if "time_bin_size" not in table.colnames:
+        curve = curve.without(flagged_in(table.columns, curve.time, table.meta), "quality")
     curve = curve.noting("quality", table.meta.get(FLAGGED_ROWS, 0))
     curve = curve.noting("comments", table.meta.get(COMMENT_ROWS, 0))
     curve = curve.without(~(np.isfinite(curve.time) & np.isfinite(curve.flux)))
@@ -211,12 +248,12 @@ def _read(table: Table, flux_unit: Any) -> Curve | None:
     if max(-curve.flux.min(), curve.flux.max()) > 1e100:
         raise ValueError("The light curve holds impossibly large fluxes. Mask them.")
     with np.errstate(over="ignore"):
-        flux = relative_flux(curve.flux, getattr(table["flux"], "unit", None), flux_unit)
+        flux = relative_flux(curve.flux, unit, flux_unit)
     curve = replace(curve, flux=flux).without(~np.isfinite(flux), "sentinels")
     if not (np.diff(curve.time) > _SAME_TIME).all():
         curve = _in_order(curve if curve.folded_at else best_of_stitched(curve))
     curve = curve.without(stray_times(curve.time), "stray times")
-    if max(-curve.time[0], curve.time[-1]) > 1e7:
+    if len(curve.time) and max(-curve.time[0], curve.time[-1]) > 1e7:
         raise ValueError("The light curve holds impossibly large times. Mask them.")
     return curve
 

@@ -52,8 +52,13 @@ def read_light_curve(path: Path, units: GivenUnits) -> lk.LightCurve:
 
 
 def _read(path: Path, units: GivenUnits, flux_only: bool) -> Any:
-    if not path.is_file():
-        raise ValueError(f"There is no file {path}.")
-    if path.name.lower().endswith(FITS_SUFFIXES):
-        return read_fits(path, units, flux_only)
-    return read_text_curve(path, units)
+    try:
+        if path.is_dir():
+            next(path.iterdir(), None)  # Says why, if the folder cannot be read.
+        if not path.is_file():
+            raise ValueError(f"There is no file {path}.")
+        if path.name.lower().endswith(FITS_SUFFIXES):
+            return read_fits(path, units, flux_only)
+        return read_text_curve(path, units)
+    except OSError as error:
+        raise ValueError(f"Cannot read {path}: {error.strerror}.") from error

@@ -11,11 +11,12 @@ import numpy as np
 from astropy.io import fits
 from astropy.table import Table
 from astropy.time import Time
+from astropy.utils.exceptions import AstropyWarning
 
 from .given_units import GivenUnits
 from .quality import default_mask
 from .table_curve import from_table
-from .time_system import MISSION_FORMATS, ZEROS, mission_of
+from .time_system import LEAST_FULL_JD, MISSION_FORMATS, ZEROS, TimeSystem, mission_of
 
 _PIPELINE_COLUMNS = {
     "centroid_col": "MOM_CENTR1",
@@ -33,12 +34,17 @@ _PIPELINE_KEYS = (
 def read_fits(path: Path, units: GivenUnits, flux_only: bool) -> Any:
     try:
         # Archives' headers break the FITS standard in many harmless ways.
-        with warnings.catch_warnings(action="ignore"), fits.open(path) as file:
+        with (
+            warnings.catch_warnings(action="ignore", category=AstropyWarning),
+            fits.open(path) as file,
+        ):
             if flux_only and (rows := _pipeline_rows(file)) is not None:
                 return _pipeline_curve(path, file, rows)
-            if not _is_plain_table(file):
+            if not ((native := _has_astropy_times(file)) or _is_plain_table(file)):
                 return lk.read(str(path))
-            table = Table.read(file, hdu=1, unit_parse_strict="silent").copy()
+            table = Table.read(
+                file, hdu=1, unit_parse_strict="silent", astropy_native=native
+            ).copy()
             table.meta = {**file[0].header, **file[1].header}
     except Exception as error:
         # lightkurve wraps everything that is raised while it reads, even Ctrl-C.
@@ -48,7 +54,29 @@ def read_fits(path: Path, units: GivenUnits, flux_only: bool) -> Any:
             raise
         reason = " ".join(str(error.__cause__ or error).split())
         raise ValueError(f"{path} is damaged, or lightkurve does not know it: {reason}") from error
-    return from_table(path, table, units)
+    return from_table(path, _as_before_writing(table, units) if native else table, units)
+
+
+def _has_astropy_times(file: fits.HDUList) -> bool:
+    """``lc.write("a.fits")`` stores each time as the two halves of its Julian date."""
+    header = file[1].header
+    return header.get("JDREF") == 0 and "2D" in header["TFORM*"].values()
+
+
+def _as_before_writing(table: Table, units: GivenUnits) -> Table:
+    """A fold gets its times back, and the times their format, which the file does not keep."""
+    if "time_original" in table.colnames:
+        table["time"] = table.columns.pop("time_original")
+    table.remove_columns(
+        [name for name in table.colnames if isinstance(table[name], Time) and name != "time"]
+    )
+    name = units.time_format or MISSION_FORMATS.get(mission_of(table.meta) or "")
+    time = table.columns.get("time")
+    if isinstance(time, Time) and (name := name or units.assumed_time_format):
+        # lightkurve's reader labels CDIPS's full BJD as BTJD, which the file has added in again.
+        system, days = TimeSystem.read(time.copy(name), table.meta)
+        table["time"] = system.time(days) if time.jd.min() > LEAST_FULL_JD else time
+    return table
 
 
 def _pipeline_rows(file: fits.HDUList) -> np.ndarray | None:

@@ -1,6 +1,6 @@
 """Target pixel files become clean `Stamp` records, one for each quarter or sector."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, TypeAlias
@@ -8,15 +8,17 @@ from typing import Any, TypeAlias
 import astropy.units as u
 import numpy as np
 from astropy.time import Time
-from lightkurve import LightCurve, LightCurveCollection, TargetPixelFileCollection
+from lightkurve import FoldedLightCurve, LightCurve, LightCurveCollection, TargetPixelFileCollection
 from lightkurve.targetpixelfile import TargetPixelFile
 
 from ..numerics.arrays import Bools, Floats, subsample, white_noise
-from .aperture import own_aperture, sky_level, target_pixel
+from .aperture import own_aperture, sky_frames, target_pixel, unlit
 from .astrometry import read_astrometry
+from .crowding import aperture_share
 from .curve import MIN_POINTS
 from .pointing import moved_light
 from .quantities import unmasked
+from .star import SIZE_KEYS, TEMPERATURE_KEYS, best_stellar
 
 Pixels: TypeAlias = TargetPixelFile | TargetPixelFileCollection | Sequence[TargetPixelFile]
 # Pixels kept on each side of the target. A source further out shows at the edge.
@@ -35,6 +37,8 @@ _LARGEST_POINTING = 5
 _FAR_APART = 100
 # The flux is corrected for the pointing if that leaves less than this share of its noise.
 _STEADIER = 0.8
+# Binning moves the first and last times of a light curve by less than this.
+_BIN_DAYS = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +61,8 @@ class Stamp:
         In arcseconds. NaN if neither the astrometry nor the telescope is known.
     pointing : ndarray or None
         The file's ``POS_CORR1`` and ``POS_CORR2`` in each frame.
+    pipeline_mask : ndarray
+        The file's own aperture, on all of its pixels.
     """
 
     time: Time
@@ -71,6 +77,7 @@ class Stamp:
     pixel_scale: float
     pointing: Floats | None
     meta: dict[str, Any]
+    pipeline_mask: Bools
 
 
 def read_pixels(pixels: Any) -> tuple[Stamp, ...]:
@@ -119,6 +126,48 @@ def light_curves(stamps: tuple[Stamp, ...]) -> LightCurveCollection:
     return LightCurveCollection(curves)
 
 
+def with_pixel_headers(lc: Any, stamps: tuple[Stamp, ...]) -> Any:
+    """``to_lightcurve()`` keeps neither the star nor the crowding, so the pixels' headers serve."""
+    members = list(lc) if isinstance(lc, LightCurveCollection) else [lc]
+    if not stamps or not all(isinstance(member, LightCurve) for member in members):
+        return lc
+    parts = []
+    for member in members:
+        stellar = best_stellar([member.meta, *(stamp.meta for stamp in stamps)])
+        meta = {k: v for k, v in member.meta.items() if k not in (*SIZE_KEYS, *TEMPERATURE_KEYS)}
+        for rows, crowding in _by_stamp(member, stamps):
+            parts.append(member[rows])
+            parts[-1].meta = meta | stellar | crowding
+    return parts[0] if len(parts) == 1 else LightCurveCollection(parts)
+
+
+def _by_stamp(lc: LightCurve, stamps: tuple[Stamp, ...]) -> Iterator[tuple[Any, dict[str, Any]]]:
+    """The rows that were summed in each file's own aperture, with its crowding; then the rest."""
+    mask, left = lc.meta.get("APERTURE_MASK"), np.ones(len(lc), bool)
+    time = lc.columns.get("time_original", lc.time)
+    if mask is not None and "FLUX_ORIGIN" not in lc.meta and isinstance(time, Time):
+        days = unmasked(time.jd)
+        for stamp in stamps:
+            own = mask == "pipeline" if isinstance(mask, str) else _holds(mask, stamp.pipeline_mask)
+            start, stop = stamp.time[[0, -1]].jd
+            rows = left & (days > start - _BIN_DAYS) & (days < stop + _BIN_DAYS)
+            # A fold cannot be taken apart.
+            whole = rows.all() or not isinstance(lc, FoldedLightCurve)
+            if own and whole and rows.any() and aperture_share(stamp.meta):
+                left &= ~rows
+                yield rows, {key: stamp.meta[key] for key in ("CROWDSAP", "FLUX_ORIGIN")}
+    if left.any() or not len(lc):
+        yield slice(None) if left.all() else left, {}
+
+
+def _holds(mask: Any, aperture: Bools) -> bool:
+    """``stitch()`` stacks its members' masks on top of each other."""
+    mask, rows = np.asarray(mask), len(aperture)
+    return mask.ndim == 2 and any(
+        np.array_equal(mask[start : start + rows], aperture) for start in range(0, len(mask), rows)
+    )
+
+
 def _steadied(flux: Floats, pointing: Floats) -> Floats:
     """Without the light that K2's roll moves out of the aperture. A steady star is left alone."""
     steady = flux / (1 + moved_light(flux, pointing, np.arange(len(flux) - 1)))
@@ -139,10 +188,12 @@ def _read(file: TargetPixelFile) -> Stamp | None:
     frames = frames[np.unique(time.value[frames], return_index=True)[1]]
     image = np.where(valid, np.median(flux[subsample(frames, 500)], axis=0), 0).astype(float)
 
+    valid &= ~unlit(image, valid)
+    image *= valid
     telescope = str(file.get_keyword("TELESCOP")).strip().lower()
     pixel_scale, full_well, motion_unit = _TELESCOPES.get(telescope, _UNKNOWN_TELESCOPE)
     pointing = _pointing(file, frames)
-    catalogue, to_sky = read_astrometry(file, time[frames[len(frames) // 2]], motion_unit)
+    catalogue, to_sky, on_sky = read_astrometry(file, time[frames[len(frames) // 2]], motion_unit)
     if to_sky is not None:
         pixel_scale = float(np.sqrt(abs(np.linalg.det(to_sky))))
     if catalogue is not None and pointing is not None:
@@ -156,11 +207,14 @@ def _read(file: TargetPixelFile) -> Stamp | None:
     end = np.maximum(brightest + _REACH, np.argwhere(aperture).max(0)[::-1]) + 1
     crop = np.s_[corner[1] : end[1], corner[0] : end[0]]
     flux = np.where(valid[crop], flux[(frames, *crop)], 0)
-    sky = sky_level(flux, image[crop], valid[crop], aperture[crop])
+    image = image[crop]
+    if (sky := sky_frames(flux, image, valid[crop], aperture[crop])) is not None:
+        flux = flux - sky * valid[crop]
+        image = (image - np.median(subsample(sky, 500), axis=0)) * valid[crop]
     return Stamp(
         time[frames],
-        flux - sky[:, None, None] * valid[crop],
-        (image[crop] - np.median(sky)) * valid[crop],
+        flux,
+        image,
         valid[crop],
         aperture[crop],
         saturated[crop],
@@ -169,7 +223,8 @@ def _read(file: TargetPixelFile) -> Stamp | None:
         to_sky,
         pixel_scale,
         pointing,
-        _meta(file, own_aperture=given is None),
+        _meta(file, on_sky, own_aperture=given is None),
+        file.pipeline_mask,
     )
 
 
@@ -191,13 +246,13 @@ def _pointing(file: TargetPixelFile, frames: np.ndarray) -> Floats | None:
     return np.column_stack([np.interp(frames, frames[known], axis[known]) for axis in pointing.T])
 
 
-def _meta(file: TargetPixelFile, own_aperture: bool) -> dict[str, Any]:
+def _meta(file: TargetPixelFile, on_sky: tuple[Any, Any], own_aperture: bool) -> dict[str, Any]:
     meta = dict(file.meta) | {
         "TARGETID": file.targetid,
         "LABEL": file.get_keyword("OBJECT"),
         "MISSION": file.get_keyword("MISSION") or file.get_keyword("TELESCOP"),
-        "RA": file.ra,
-        "DEC": file.dec,
+        "RA": on_sky[0],
+        "DEC": on_sky[1],
         "TIMEDEL": file.get_keyword("TIMEDEL", hdu=1),
         # The stated crowding is that of the pipeline's aperture, and this flux still holds it.
         "CROWDSAP": None if own_aperture else file.get_keyword("CROWDSAP", hdu=1),

@@ -127,3 +127,9 @@ class Signal:
         distance = np.abs(wrap(self.phase - centre, self.period)) if centre else self.distance
         reach = durations * self.duration + self.cadence / 2
         return distance < min(reach, _WIDEST_REACH * self.period)
+
+    def cut_from(self, curve: Curve, durations: float = GUARD) -> Curve:
+        """The curve without the points within so many durations of these transits."""
+        rest = curve.without(replace(self, curve=curve).near_transit(durations))
+        cut = self.period, self.epoch, self.duration * durations / GUARD
+        return replace(rest, excluded=(*curve.excluded, cut))

@@ -2,16 +2,21 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import astropy.units as u
+import numpy as np
+from astropy.coordinates import Angle
 from astropy.time import Time
 
 from .column_names import time_label, time_unit
-from .quantities import as_days
+from .ephemeris import Ephemeris
+from .quantities import as_days, unmasked
+from .star import is_placeholder
 from .star_folder import StarId, star_of_name
 from .text import column_key
-from .time_system import LEAST_FULL_JD
+from .time_system import LEAST_FULL_JD, ZEROS
 
 Row = dict[str, Any]
 
@@ -65,6 +70,10 @@ _STELLAR = {
     "LOGG": r"(star|stellar)_log_?g(_cm_s_2)?|koi_slogg|tce_slogg|st_logg",
     "TEFF": r"(star|stellar)_(teff|eff_temp)(_k)?|koi_steff|tce_steff|st_teff",
 }
+_ERROR_ENDINGS = ("_err", "_error", "err", "_err1", "_err2", "err1", "err2")
+_FROM_A_SEARCH = ("false_alarm_probability", "searched_span")
+# Only our own result tables have both.
+RESULT_COLUMNS = ("odd_even_sigma", "duration_hours")
 
 
 class SignalColumns:
@@ -87,27 +96,77 @@ class SignalColumns:
                     f"The signals have the column {odd[0]!r}, which is not understood. "
                     f"Rename it to {_OUR_NAMES[part]!r}, or remove it."
                 )
+        self.are_results = set(RESULT_COLUMNS) <= set(keys)
         self._stellar = {
-            keyword + suffix: key
+            keyword: key
             for keyword, names in _STELLAR.items()
-            for suffix, ending in (("", ""), ("_ERR", "_?(err1?|error)"))
             for key in keys
-            if re.fullmatch(f"({names}){ending}", key)
+            if re.fullmatch(names, key)
         }
 
     def ephemeris(self, row: Row) -> Row:
         """The period, epoch_time and duration, each None if the row has none."""
         found: Row = dict.fromkeys(_PARTS)
-        for part, columns in self._parts.items():
-            if key := first(row, columns):
+        for part in _PARTS:
+            if key := self._key_of(part, row):
                 convert = _epoch if part == "epoch_time" else _length
-                found[part] = convert(self._value(row, key), key, columns[key])
+                found[part] = convert(self._value(row, key), key, self._parts[part][key])
+        zero = ZEROS.get(str(row.get("time_format")).lower()) if self.are_results else None
+        # A bare number would follow the file's own clock, which the results have put right.
+        if zero and isinstance(epoch := found["epoch_time"], float) and epoch < LEAST_FULL_JD:
+            found["epoch_time"] = zero + epoch
         return found
+
+    def details(self, row: Row) -> Row:
+        """What else the row says of its ephemeris, as keywords of `Ephemeris`."""
+        found = {name: self._value(row, name) for name in _FROM_A_SEARCH if name in row}
+        for part in ("period", "epoch_time"):
+            if (key := self._key_of(part, row)) and (error := self._error(row, key)) is not None:
+                unit = self._parts[part][key] if part == "period" else ""
+                found[f"{part}_err"] = _length(error, key, unit)
+        aliases = str(row.get("alias_periods", "")).split()
+        found["aliases"] = [self._value({"alias_periods": x}, "alias_periods") for x in aliases]
+        # Tables of 0.2.0 have no such column. They fail the period and suggest no other.
+        lone = row.get("check_period") == "fail" and "suggested_period" not in row
+        found["single"] = str(row.get("single", lone)).lower() in ("true", "1", "1.0", "yes")
+        return found
+
+    def excluded(self, row: Row) -> tuple[Ephemeris, ...]:
+        """The other signals that were left out when a result table's row was made."""
+        cells = str(row.get("excluded", "") if self.are_results else "").split("|")
+        try:
+            numbers = [tuple(map(float, cell.split())) for cell in cells if cell.strip()]
+            return tuple(Ephemeris(period, epoch, days * u.day) for period, epoch, days in numbers)
+        except ValueError:
+            raise ValueError(
+                f"excluded must hold periods, epochs and durations, not {row['excluded']!r}."
+            ) from None
 
     def stellar(self, row: Row) -> Row:
         """What the row says of its star, under the keys of a light curve's meta."""
-        found = {name: self._value(row, key) for name, key in self._stellar.items() if key in row}
-        return {name: value for name, value in found.items() if name.removesuffix("_ERR") in found}
+        found = {}
+        for keyword, key in self._stellar.items():
+            if key in row:
+                found[keyword] = self._value(row, key)
+                if (error := self._error(row, key)) is not None:
+                    found[f"{keyword}_ERR"] = error
+        return ({} if is_placeholder(found) else found) | _position(row, self._number)
+
+    def _key_of(self, part: str, row: Row) -> str | None:
+        """A result table ends with the columns of its list, which its own have superseded."""
+        if self.are_results and _OUR_NAMES[part] in row:
+            return _OUR_NAMES[part]
+        return first(row, self._parts[part])
+
+    def _error(self, row: Row, key: str) -> Any:
+        """The archives give an upper and a negative lower error, of which this is the mean size."""
+        sizes = []
+        for name in (key + ending for ending in _ERROR_ENDINGS):
+            # They write 0, or words, where there is none.
+            with suppress(KeyError, TypeError, ValueError):
+                size = abs(self._value(row, name))
+                sizes += [size] * bool(0 < unmasked(size) < np.inf)
+        return sum(sizes[1:], sizes[0]) / len(sizes) if sizes else None
 
     def _value(self, row: Row, key: str) -> Any:
         try:
@@ -129,6 +188,21 @@ def star_ids(row: Row) -> list[StarId]:
     ]
     host = star_of_name(str(row.get("hostname")))
     return list(dict.fromkeys([host, *ids] if host and host.catalogue else ids))
+
+
+def _position(row: Row, number: Callable[[str], float]) -> Row:
+    """In degrees. ExoFOP gives hours and degrees with colons. What is no position is unknown."""
+
+    def degrees(cell: Any, with_colons: u.UnitBase) -> float:
+        if isinstance(cell, str) and ":" in cell:
+            return float(Angle(cell, with_colons).deg)
+        return float(u.Quantity(number(cell) if isinstance(cell, str) else cell, u.deg).value)
+
+    try:
+        ra, dec = (row[first(row, (name, f"{name}_deg")) or ""] for name in ("ra", "dec"))
+        return {"RA": degrees(ra, u.hourangle), "DEC": degrees(dec, u.deg)}
+    except (KeyError, TypeError, ValueError):
+        return {}
 
 
 def _columns_of(part: str, keys: list[str], units: Mapping[str, str]) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """The host star: its radius, surface gravity and temperature, checked at the door."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, NamedTuple
 
@@ -11,7 +11,9 @@ from .quantities import unmasked
 from .warnings import Warnings
 
 SOLAR_LOGG, SOLAR_TEFF = 4.438, 5772.0
-_LOGG_UNIT = u.dex(u.cm / u.s**2)
+# The archives label the logarithm with the unit of what it is the logarithm of.
+_LOGG_LABEL = u.cm / u.s**2
+_LOGG_UNIT = u.dex(_LOGG_LABEL)
 
 
 class _Parameter(NamedTuple):
@@ -42,6 +44,11 @@ _LARGEST_WHITE_DWARF, _HEAVIEST_WHITE_DWARF, _COOLEST_SUBDWARF = 0.05, 2.0, 20_0
 # Most stars larger than a dwarf of this mass have swollen, and weigh about as much. In dex,
 # such a guess at a mass is good to:
 _SWOLLEN_MASS, _GUESSED_MASS_ERR = 1.4, 0.15
+# What the Kepler catalogues and headers hold, with no errors, for a star that nobody has measured.
+_PLACEHOLDER = {"radius": 1.0, "logg": 4.438, "teff": 5780.0}
+# The keys of a light curve's meta. A radius and a logg come from one model, and are never mixed.
+SIZE_KEYS = ("RADIUS", "LOGG", "RADIUS_ERR", "LOGG_ERR")
+TEMPERATURE_KEYS = ("TEFF", "TEFF_ERR")
 
 
 class Measured(NamedTuple):
@@ -87,7 +94,7 @@ class Star:
             raise ValueError(f"{problem} Check the values and their units, or leave one out.")
         for name, value in values.items():
             error = _checked_error(name, value, getattr(self, f"{name}_err"))
-            unit = 1 if name == "logg" else _PARAMETERS[name].unit
+            unit = _unit_of(name)
             object.__setattr__(self, name, None if value is None else value * unit)
             object.__setattr__(self, f"{name}_err", None if error is None else error * unit)
 
@@ -101,20 +108,23 @@ class Star:
             A light curve's ``meta``. It may also hold ``RADIUS_ERR`` and the like.
         """
         values: dict[str, float | None] = dict.fromkeys(_PARAMETERS)
-        errors, problems = {}, []
+        problems = []
+        if is_placeholder(meta):
+            meta, problems = {}, ["They are the Sun's, with no errors: a catalogue's placeholder."]
         for name, parameter in _PARAMETERS.items():
-            if _is_blank(stated := meta.get(parameter.keyword)):
-                continue
-            try:
-                values[name] = _checked(name, stated)
-                if not _is_blank(error := meta.get(f"{parameter.keyword}_ERR")):
-                    errors[f"{name}_err"] = _checked_error(name, values[name], error)
-            except ValueError as refusal:
-                problems.append(str(refusal))
+            if not _is_blank(stated := meta.get(parameter.keyword)):
+                try:
+                    values[name] = _checked(name, stated)
+                except ValueError as refusal:
+                    problems.append(str(refusal))
         if problem := _contradiction(**values):
             # Any of the three may be the wrong one.
-            values, errors, problems = {}, {}, [*problems, problem]
-        star = cls(**values, **errors)
+            values, problems = dict.fromkeys(_PARAMETERS), [*problems, problem]
+        star = cls(**values)
+        for name, value in values.items():
+            # A user's error that is as large as its value is a slip. A catalogue means it.
+            if value is not None and (error := _stated_error(meta, name)):
+                object.__setattr__(star, f"{name}_err", error * _unit_of(name))
         if problems:
             star.warnings_by_topic["star"] = " ".join(
                 ["Stellar values that came with the data were ignored.", *problems]
@@ -149,6 +159,18 @@ class Star:
         share = np.hypot(np.log(10) * _GUESSED_MASS_ERR, 3 * radius.share)
         return Measured(mass / radius.value**3, float(share))
 
+    @property
+    def solar_masses(self) -> Measured | None:
+        """The mass. Its error is not that of the density and the radius, which are correlated."""
+        if (radius := self.solar_radii) is None or (density := self.solar_densities) is None:
+            return None
+        if self.logg is None:
+            # A dwarf's mass is about in proportion to its radius.
+            share = np.hypot(np.log(10) * _GUESSED_MASS_ERR, radius.share)
+        else:
+            share = np.hypot(np.log(10) * float(self.logg_err or 0), 2 * radius.share)
+        return Measured(density.value * radius.value**3, float(share))
+
 
 def chosen_star(star: Star | None, meta: Mapping[str, Any]) -> Star:
     """The user's star if there is one, else that of the light curve."""
@@ -161,6 +183,44 @@ def chosen_star(star: Star | None, meta: Mapping[str, Any]) -> Star:
     return star
 
 
+def is_placeholder(meta: Mapping[str, Any]) -> bool:
+    return all(
+        np.isclose(_number(meta.get(name.upper()), _PARAMETERS[name].unit), value, rtol=1e-5)
+        and not _stated_error(meta, name)
+        for name, value in _PLACEHOLDER.items()
+    )
+
+
+def best_stellar(metas: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """The stellar keys of the first header among those that know the most about the star."""
+
+    def known(meta: Mapping[str, Any]) -> tuple[bool, ...]:
+        star = Star.from_meta(meta)
+        return star.radius is not None, star.logg is not None, star.teff is not None
+
+    sized, heated = max(metas, key=known), max(metas, key=lambda meta: known(meta)[2])
+    found = {key: sized.get(key) for key in SIZE_KEYS}
+    found |= {key: (sized if known(sized)[2] else heated).get(key) for key in TEMPERATURE_KEYS}
+    return {key: value for key, value in found.items() if value is not None}
+
+
+def _unit_of(name: str) -> Any:
+    return 1 if name == "logg" else _PARAMETERS[name].unit
+
+
+def _stated_error(meta: Mapping[str, Any], name: str) -> float | None:
+    """Catalogues write 0 or a negative number where they have none."""
+    number = _error_number(name, meta.get(f"{name.upper()}_ERR"))
+    return number if 0 < number < np.inf else None
+
+
+def _error_number(name: str, error: Any) -> float:
+    if name != "logg":
+        return _number(error, _PARAMETERS[name].unit)
+    own = getattr(error, "unit", None)
+    return _number(unmasked(error) if own in (_LOGG_UNIT, _LOGG_LABEL) else error, u.dex)
+
+
 def _measured(value: Any, error: Any) -> Measured | None:
     return None if value is None else Measured(float(value.value), float(error / value))
 
@@ -170,8 +230,11 @@ def _number(value: Any, unit: Any) -> float:
     try:
         number = unmasked(value).item()
         if own := getattr(value, "unit", None):
+            is_logarithm = own == u.dex or (
+                own == _LOGG_LABEL and number <= _PARAMETERS["logg"].most
+            )
             with np.errstate(all="ignore"):
-                number = number if own == u.dex and unit == _LOGG_UNIT else own.to(unit, number)
+                number = number if is_logarithm and unit == _LOGG_UNIT else own.to(unit, number)
     except (TypeError, ValueError, OverflowError):
         return np.nan
     return np.nan if isinstance(value, bool) else float(number)
@@ -202,7 +265,7 @@ def _checked_error(name: str, value: float | None, error: Any) -> float | None:
     if error is None:
         shares = {"radius": _USUAL_RADIUS_SHARE, "teff": _USUAL_TEFF_SHARE}
         return shares[name] * value if name in shares else _USUAL_LOGG_ERR
-    number = _number(error, u.dex if name == "logg" else _PARAMETERS[name].unit)
+    number = _error_number(name, error)
     if not 0 <= number < value:
         raise ValueError(
             f"{name}_err must be one number from 0 up to the {name} itself, not {error}."

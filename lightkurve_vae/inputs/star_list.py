@@ -4,6 +4,7 @@ import glob
 import os
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from lightkurve import LightCurveCollection
 
 from .protect import is_result_table
 from .signal_list import Entry
-from .star_folder import StarId, light_curve_files, star_of_file, star_of_name
+from .star_folder import StarId, each_once, light_curve_files, star_of_file, star_of_name
 
 
 def star_entries(sources: Any) -> list[Entry]:
@@ -25,8 +26,8 @@ def star_entries(sources: Any) -> list[Entry]:
             for path in _files(Path(source).expanduser()):
                 if _named(star := star_of_file(path)):
                     stars[star].append(path)
-                elif not (path.is_file() and is_result_table(path)):
-                    stars[path].append(path)
+                elif not is_result_table(path):
+                    stars[os.path.realpath(path)].append(path)
         elif isinstance(source, Table):
             star = star_of_name(str(source.meta.get("LABEL")))
             stars[star if _named(star) else id(source)].append(source)
@@ -48,21 +49,24 @@ def _named(star: StarId | None) -> bool:
 
 
 def _files(path: Path) -> list[Path]:
-    if path.is_dir():
-        return light_curve_files(path)
-    if path.exists():
-        return [path.resolve()]
+    """A folder that cannot be read stands for itself, and gets a row that says so."""
+    if os.path.isdir(path):
+        files, unreadable = light_curve_files(path)
+        return files + unreadable
+    if os.path.lexists(path):
+        return [Path(os.path.realpath(path))]
     # Neither Python nor the shell on Windows expands a pattern such as "sector1/*.fits".
-    matches = [file for match in sorted(glob.glob(str(path))) for file in _files(Path(match))]
-    return matches or [path.resolve()]
+    if not (matches := sorted(glob.glob(str(path)))):
+        raise ValueError(f"There is no file or folder {path}.")
+    return [file for match in matches for file in _files(Path(match))]
 
 
 def _entry(row: int, star: Any, members: list[Any], root: Path) -> Entry:
     name = str(star) if isinstance(star, StarId) else ""
-    paths = tuple(sorted({member for member in members if isinstance(member, Path)}))
+    paths = tuple(each_once(sorted(member for member in members if isinstance(member, Path))))
     if not paths:
         return Entry(row, name, source=LightCurveCollection(members))
-    file = " ".join(str(path.relative_to(root)) for path in paths)
+    entry = Entry(row, name, source=paths).with_files_in(root)
     if not all(isinstance(member, Path) for member in members):
-        return Entry(row, name, file, error="Give a star as files or as light curves, not both.")
-    return Entry(row, name, file, paths)
+        return replace(entry, error="Give a star as files or as light curves, not both.")
+    return entry

@@ -15,7 +15,7 @@ from ..numerics.arrays import Floats, median
 from .column_names import PLAIN_TIME, TimeLabel, find_columns, flux_unit_of, time_label, time_unit
 from .curve import GEOCENTRIC
 from .given_units import GivenUnits
-from .quality import FLAGGED_ROWS, flagged
+from .quality import FLAGGED_ROWS, PRODUCT_FLAGS, flagged_in
 from .quantities import unmasked
 from .text import column_key
 from .time_system import LEAST_FULL_JD, ZEROS, TimeSystem
@@ -72,11 +72,11 @@ def from_columns(
     meta = meta | {"LABEL": meta.get("LABEL") or meta.get("OBJECT") or path.stem}
     if time.scale == "utc" and re.match(r"(time_)?m?jd_utc", column_key(time_title.split("(")[0])):
         meta[GEOCENTRIC] = True
-    if "quality" in values:
-        bad = flagged(values["quality"], TimeSystem.read(time, meta)[1], meta)
-        values["quality"] = np.nan_to_num(values["quality"]).clip(0, 2**62).astype(np.int64)
+    if flags := [name for name in ("quality", *PRODUCT_FLAGS) if name in values]:
+        bad = flagged_in(values, TimeSystem.read(time, meta)[1], meta)
+        values |= {k: np.nan_to_num(values[k]).clip(0, 2**62).astype(np.int64) for k in flags}
         time, values = time[~bad], {role: column[~bad] for role, column in values.items()}
-        meta |= {FLAGGED_ROWS: int(bad.sum()), "QUALITY_BITMASK": "default"}
+        meta = {"QUALITY_BITMASK": "default"} | meta | {FLAGGED_ROWS: int(bad.sum())}
         if bad.all():
             raise ValueError(f"Every row of {path} is flagged by its quality column.")
     return lk.LightCurve(time=time, data=values, meta=meta)

@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from astropy.table import Table
+from astropy.utils.exceptions import AstropyWarning
 
-_COMMENT_MARKS = "#%\\"
+from ..output.text import COMMENT_MARKS
+
 _SEPARATORS = "\t;|,"
 _QUOTED_CELL = re.compile(r'(?<![^,;\t\n])"(?:[^"]|""){0,2000}"(?![^,;\t\n])')
 _INSIDE_A_TITLE = re.compile(r"\n(?=[(\[-]|24\d{5}|[^(\[]*[)\]])")
@@ -34,13 +36,13 @@ class Sheet(NamedTuple):
         """Those that are not empty, after the first ``start``. A comment loses its mark."""
         for number, text in enumerate(islice(self.texts, start, None), start + 1):
             if text.strip(_BLANKS):
-                is_comment = text.lstrip(' "\t')[0] in _COMMENT_MARKS
-                text = text.lstrip(_COMMENT_MARKS + " ") if is_comment else text
+                is_comment = text.lstrip(' "\t')[0] in COMMENT_MARKS
+                text = text.lstrip(COMMENT_MARKS + " ") if is_comment else text
                 yield Line(number, _cells(text, self.separator), is_comment)
 
     def comments(self, start: int) -> list[Line]:
         """The comments after the first ``start`` lines."""
-        marked = [text for text in self.texts[start:] if text.lstrip(' "\t')[:1] in _COMMENT_MARKS]
+        marked = [text for text in self.texts[start:] if text.lstrip(' "\t')[:1] in COMMENT_MARKS]
         return list(Sheet(marked, self.separator).lines())
 
     def titles(self, header: Line) -> list[str]:
@@ -71,7 +73,7 @@ def read_sheet(path: Path) -> Sheet:
     )
     texts = text.splitlines()
     last_first = (line for line in reversed(texts) if line.strip(_BLANKS))
-    sample = list(islice((x for x in last_first if x.lstrip(' "\t')[0] not in _COMMENT_MARKS), 40))
+    sample = list(islice((x for x in last_first if x.lstrip(' "\t')[0] not in COMMENT_MARKS), 40))
     if not sample:
         raise ValueError(f"{path} holds no rows.")
     return Sheet(texts, _separator(sample))
@@ -89,7 +91,7 @@ def read_typed_table(path: Path, sheet: Sheet) -> Table | None:
         return None
     try:
         # Archives state units that astropy does not know, mostly on columns that are not used.
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore", category=AstropyWarning):
             return Table.read(sheet.texts, format=f"ascii.{kind}", guess=False)
     except (ValueError, TypeError, KeyError, IndexError) as error:
         reason = str(error).strip().splitlines()[0]

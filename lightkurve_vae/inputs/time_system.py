@@ -1,5 +1,6 @@
 """Time systems. Inside the package, a time is a float: days since JD 2457000."""
 
+import threading
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,6 +9,8 @@ from typing import Any
 import numpy as np
 from astropy.time import Time
 from astropy.utils import iers
+from astropy.utils.exceptions import AstropyWarning
+from erfa import ErfaWarning
 
 from ..numerics.arrays import Floats, median, subsample
 from .quantities import as_days, unmasked
@@ -17,6 +20,8 @@ ORIGIN = 2457000.0
 ZEROS = {"jd": 0.0, "mjd": 2400000.5, "bkjd": 2454833.0, "btjd": 2457000.0}
 MISSION_FORMATS = {"kepler": "bkjd", "k2": "bkjd", "tess": "btjd"}
 LEAST_FULL_JD = 2.3e6
+# astropy's settings belong to the whole process, and threads would restore each other's.
+_ONE_THREAD_AT_A_TIME = threading.Lock()
 _LABEL_THE_TIMES = (
     "the light curve's times carry no label and no mission, and BKJD and BTJD overlap. Label the "
     "times, as in Time(time, format='btjd', scale='tdb'), or by time_format for a text file"
@@ -140,7 +145,12 @@ class TimeSystem:
 
 def in_scale(time: Time, scale: str) -> Time:
     """Convert without astropy's attempt to download a newer table of leap seconds."""
-    with iers.conf.set_temp("auto_download", False), warnings.catch_warnings(action="ignore"):
+    with (
+        _ONE_THREAD_AT_A_TIME,
+        iers.conf.set_temp("auto_download", False),
+        warnings.catch_warnings(action="ignore", category=AstropyWarning),
+    ):
+        warnings.simplefilter("ignore", ErfaWarning)
         return getattr(time, scale)
 
 

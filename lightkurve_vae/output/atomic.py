@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -24,6 +24,18 @@ def replacing(path: str | Path) -> Iterator[Path]:
         raise type(error)(f"Cannot write {target}: {error.strerror}.") from error
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def leaving_no_empty_folders(folder: Path) -> Iterator[None]:
+    """Afterwards, remove those on the way to ``folder`` that are new and were not filled."""
+    new = [path for path in (folder, *folder.parents) if not os.path.lexists(path)]
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            for path in new:
+                path.rmdir()
 
 
 def require_folder_for(path: str | Path) -> Path:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ..numerics.rates import Rate
 from ..search.prepare import prepare
-from ..transit.fit import fit
+from ..transit.result import TransitFit
 from ..views.fold import fold
 from .data_folder import DataFolder, survey_ephemeris
 from .output import Output
@@ -23,8 +23,9 @@ def measured(data: DataFolder, rows: pd.DataFrame) -> pd.DataFrame:
     def outcome(row: Any) -> dict[str, Any]:
         signal = prepare(data.survey_curve(row.star), survey_ephemeris(row, refined=True))
         folded = fold(signal, "lightkurve")
-        share = fit(folded).transit.depth * 1e6 / row.depth_ppm
-        return {"recognised": folded.was_flattened, "share": share}
+        fit, depth = TransitFit.of(folded), row.depth_ppm * 1e-6
+        sigma = abs(fit.depth - depth) / fit.depth_err
+        return {"recognised": folded.was_flattened, "share": fit.depth / depth, "sigma": sigma}
 
     return pd.DataFrame(map(outcome, rows.itertuples()), index=rows.index)
 
@@ -44,6 +45,8 @@ def evaluate(data: DataFolder, output: Output) -> None:
                 "Light curves": name,
                 "Get the warning": Rate.of(group.recognised),
                 "Median depth over the catalogue's": f"{group.share.median():.2f}",
+                "Within 1 sigma of it": Rate.of(group.sigma < 1),
+                "Within 3 sigma": Rate.of(group.sigma < 3),
             }
             for name, group in groups.items()
         ],

@@ -1,9 +1,11 @@
 """Compiling the search's inner loops. Only a search imports this module, and so numba."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numba
+from numba.core.caching import FunctionCache
 
 from ..numerics.arrays import Floats
 
@@ -16,12 +18,28 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
+class _OptionalCache(FunctionCache):
+    """A cache only saves time, so one that is full or damaged must not stop a search."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # A damaged pickle can raise anything.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(sig, data)
+
+
 def compiled(function: Callable[..., Any]) -> Any:
     """Compile on first use, and keep the code beside the package or else in the user's cache."""
-    try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
-    except RuntimeError:  # Neither place can be written to, so each process compiles for itself.
-        return numba.njit(**_OPTIONS)(function)
+    dispatcher: Any = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # If neither can be written to, each process compiles for itself.
+        dispatcher._cache = _OptionalCache(function)
+    return dispatcher
 
 
 @compiled

@@ -27,6 +27,8 @@ _LEAST_SIGMA, _MOST_SIGMA = 2.5, 100.0
 # Those for the weight of a usual event, and for an S/N of 1.
 _UNIT_WEIGHT, _UNIT_SNR = 400.0, 200.0
 _LANES, _BLOCK = 16, 1024
+# Compiled code is deaf to Ctrl-C, so it returns after so many cells: a fraction of a second.
+_CELLS_PER_CALL = 10**8
 # The parts of the work array, each as long as a fold.
 _EVIDENCE, _WEIGHT, _ZEROS, _FIRST, _SECOND, _THIRD, _PARTS = range(7)
 
@@ -52,7 +54,10 @@ def fold_events(events: Events, shortest: float, longest: float, observed: float
     rows = np.maximum(-(-size // periods), 2)
     few = periods > observed / _MANY_EVENTS / events.cell
     to_snr = _UNIT_SNR * np.sqrt(_UNIT_WEIGHT) / sigma
-    _scan(work.ravel(), filled, periods, rows, few, to_snr, place, top)
+    batch = _CELLS_PER_CALL // size + 1
+    for part in (slice(start, start + batch) for start in range(0, len(periods), batch)):
+        trials = periods[part], rows[part], few[part]
+        _scan(work.ravel(), filled, *trials, to_snr, place[part], top[part])
     drift, phase = np.divmod(place, periods)
     snr = np.where(few, top / _UNIT_SNR, top * np.sqrt(periods / filled[-1]) / sigma)
     # A row's phases wrap after a whole number of cells, a little short of the trial period.

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,6 +16,7 @@ from ..inputs.files import read_light_curve
 from ..inputs.given_units import GivenUnits
 from ..inputs.signal import Signal
 from ..inputs.signal_list import Entry
+from ..inputs.star import SIZE_KEYS
 from ..numerics.arrays import wrap
 from .prepare import prepare
 
@@ -22,7 +24,6 @@ T = TypeVar("T")
 # A search finds a binary again at such ratios as 2, 3/2 and 4/3 of its period.
 _DENOMINATORS = (1, 2, 3)
 _NEARLY_ALL = 0.9
-_SIZE_KEYS = ("RADIUS", "LOGG", "RADIUS_ERR", "LOGG_ERR")
 
 
 def by_star(entries: list[Entry]) -> list[list[Entry]]:
@@ -38,7 +39,7 @@ class ListedStar:
 
     def __init__(self, entries: list[Entry], detrend: str | None) -> None:
         self.detrend = detrend
-        self.curve = read_star(entries)
+        self.curve = read_star(entries, flat=detrend is None)
         self.known: dict[int, Signal] = {}
         for entry in entries:
             if len(entries) > 1 and entry.period is not None and not self.curve.bin_width:
@@ -47,6 +48,8 @@ class ListedStar:
                     self.known[entry.row] = self._prepare(entry, [])
 
     def signal(self, entry: Entry) -> Signal:
+        if entry.excluded:
+            return self._prepare(entry, list(entry.excluded))
         own = self.known.get(entry.row)
         others = [other for row, other in self.known.items() if row != entry.row]
         apart = [other for other in others if not (own and _same_body(own, other))]
@@ -57,17 +60,19 @@ class ListedStar:
         return replace(signal, warnings=signal.warnings | {"not excluded": note})
 
     def _prepare(self, entry: Entry, exclude: list[Any]) -> Signal:
-        ephemeris = (entry.period, entry.epoch_time, entry.duration)
+        period, epoch_time, duration = entry.ephemeris
         return prepare(
             with_stellar(self.curve, entry.stellar),
-            *ephemeris,
+            period,
+            epoch_time,
+            duration,
             self.detrend,
             exclude,
             progress=False,
         )
 
 
-def read_star(entries: list[Entry]) -> Curve:
+def read_star(entries: list[Entry], flat: bool) -> Curve:
     """The light curve that these entries share. A bad file among good ones gives a warning."""
     options = {}
     for name in ("time_format", "flux_unit"):
@@ -80,20 +85,21 @@ def read_star(entries: list[Entry]) -> Curve:
         **options, assumed_time_format=assumed, assumed_flux_unit=entries[0].assumed_flux_unit
     )
     if not (paths := entries[0].paths):
-        return read_curve(entries[0].source, flux_unit=units.flux(None))
+        return read_curve(entries[0].source, flux_unit=units.flux(None), flat=flat)
     curves, faults = {}, []
     for path in paths:
         try:
             curves[path] = read_light_curve(path, units)
         except (ValueError, OSError) as error:
             faults.append(str(error))
+    join = partial(read_curve, flux_unit=units.flux_unit, flat=flat)
     try:
-        curve = read_curve(LightCurveCollection(list(curves.values())), flux_unit=units.flux_unit)
+        curve = join(LightCurveCollection(list(curves.values())))
     except ValueError as error:
         usable = _usable(curves, units, faults) if len(curves) > 1 else []
         if not usable:
             raise ValueError(" ".join(faults) or str(error)) from error
-        curve = read_curve(LightCurveCollection(usable), flux_unit=units.flux_unit)
+        curve = join(LightCurveCollection(usable))
     unread = {"unread": f"Some of the star's files are not used. {' '.join(faults)}"}
     return replace(curve, warnings=curve.warnings | unread) if faults else curve
 
@@ -114,8 +120,8 @@ def _usable(curves: dict[Path, Any], units: GivenUnits, faults: list[str]) -> li
 def with_stellar(curve: Curve, stellar: dict[str, Any]) -> Curve:
     """A row's star in place of the header's. A radius and a logg go together, so never mix."""
     replaced = {*stellar, *(f"{key}_ERR" for key in stellar)}
-    if replaced.intersection(_SIZE_KEYS):
-        replaced.update(_SIZE_KEYS)
+    if replaced.intersection(SIZE_KEYS):
+        replaced.update(SIZE_KEYS)
     kept = {key: value for key, value in curve.meta.items() if key not in replaced}
     return replace(curve, meta=kept | stellar)
 

@@ -1,5 +1,6 @@
 """From a user's arguments to a `Signal`, filling in what was left out."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -18,6 +19,8 @@ from ..inputs.quantities import positive_days
 from ..inputs.signal import Signal
 from ..inputs.warnings import Warnings
 from ..numerics.arrays import wrap
+from ..views.drift import DETECTION_SNR
+from ..views.fold import fold
 
 # Beyond so many cycles from the epoch, a float no longer holds the phase.
 _MOST_CYCLES = 1e8
@@ -46,14 +49,19 @@ def prepare(
         duration = given.duration if duration is None else duration
     if flat and period is not None and not isinstance(lc, Curve):
         days = positive_days(period, "period")
-        lc = read_curve(lc, flux_unit=flux_unit, exposure_time=exposure_time, fold_period=days)
+        lc = read_curve(
+            lc, flux_unit=flux_unit, exposure_time=exposure_time, fold_period=days, flat=True
+        )
     curve = clean_curve(lc, exclude, exposure_time, flux_unit, flat)
     if curve.folded_at:
-        return _from_fold(curve, period, epoch_time, duration, flat)
+        return _where_it_dips(
+            curve, lambda data: _from_fold(data, period, epoch_time, duration, flat)
+        )
     if epoch_time is not None:
         if period is None:
             raise ValueError("period is missing. Give it, or leave out epoch_time too to search.")
-        signal = locate(curve, Ephemeris(period, epoch_time, duration), flat, from_curve)
+        ephemeris = Ephemeris(period, epoch_time, duration)
+        signal = _where_it_dips(curve, lambda data: locate(data, ephemeris, flat, from_curve))
         return _with_details(signal, given) if given else signal
     if period is not None:
         raise ValueError("epoch_time is missing. Give it, or leave out period too to search.")
@@ -69,9 +77,9 @@ def clean_curve(lc: Any, exclude: Any, exposure_time: Any, flux_unit: Any, flat:
     """The curve without the transits of other signals. ``flat``: it needs no detrending."""
     curve = lc
     if not isinstance(lc, Curve):
-        curve = read_curve(lc, flux_unit=flux_unit, exposure_time=exposure_time)
+        curve = read_curve(lc, flux_unit=flux_unit, exposure_time=exposure_time, flat=flat)
     for other in [locate(curve, ephemeris, flat) for ephemeris in as_ephemerides(exclude)]:
-        curve = _without(curve, replace(other, curve=curve))
+        curve = _without(curve, other)
     return curve
 
 
@@ -83,6 +91,16 @@ def locate(curve: Curve, ephemeris: Ephemeris, flat: bool, from_curve: bool = Fa
     return _signal(curve, float(ephemeris.period.value), epoch, duration, flat, warnings)
 
 
+def _where_it_dips(curve: Curve, located: Callable[[Curve], Signal]) -> Signal:
+    """A filter only takes from a dip. One that is deeper after it was put there by the user."""
+    signal = located(curve)
+    if curve.flattened_flux is None:
+        return signal
+    flattened = located(curve.as_flattened())
+    before, after = (fold(each, "lightkurve").dips for each in (signal, flattened))
+    return flattened if after.snr > DETECTION_SNR and after.depth > 2 * before.depth else signal
+
+
 def _with_details(signal: Signal, given: Ephemeris) -> Signal:
     period_err, epoch_err = (
         None if error is None else float(error.value)
@@ -91,7 +109,7 @@ def _with_details(signal: Signal, given: Ephemeris) -> Signal:
     time = signal.curve.time
     # On other data, or more of them, the search's trials no longer count.
     same_data = time[0] <= signal.epoch <= time[-1] and np.isclose(
-        given.searched_span or 0, signal.curve.span, rtol=_SAME_SPAN
+        given.searched_span or signal.curve.span, signal.curve.span, rtol=_SAME_SPAN
     )
     return replace(
         signal,
@@ -160,7 +178,7 @@ def _without(curve: Curve, other: Signal) -> Curve:
         raise ValueError(
             "exclude= cannot find another signal in a binned fold. Pass the light curve itself."
         )
-    remaining = curve.select(~other.near_transit())
+    remaining = other.cut_from(curve)
     if len(remaining.time) < MIN_POINTS:
         raise ValueError(f"Too few points ({len(remaining.time)}) remain after exclude=.")
     return remaining

@@ -81,10 +81,10 @@ def alone(family: Family, families: Sequence[Family], curve: Curve) -> Signal:
 
 
 def without(curve: Curve, signals: Sequence[Signal]) -> Curve:
-    cut = np.zeros(len(curve.time), bool)
     for signal in signals:
-        cut |= replace(signal, curve=curve).near_transit(_CUT)
-    return curve.without(cut)
+        if len(curve.time) >= MIN_POINTS:
+            curve = signal.cut_from(curve, _CUT)
+    return curve
 
 
 def _is_echo(new: Signal, old: Signal) -> bool:

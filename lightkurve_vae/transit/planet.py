@@ -7,6 +7,7 @@ from typing import Any
 import astropy.units as u
 import numpy as np
 
+from ..inputs.crowding import flux_share
 from ..inputs.star import SOLAR_TEFF, Measured, Star
 from ..result import with_error
 from .model import SOLAR_ORBIT
@@ -14,7 +15,8 @@ from .result import TransitFit
 
 _SOLAR_RADIUS_IN_AU = float(u.R_sun.to(u.au))
 EARTH_RADII_PER_SOLAR = float(u.R_sun.to(u.R_earth))
-INSOLATION_UNIT = u.L_sun / u.au**2
+# The sunlight that reaches the Earth.
+INSOLATION_UNIT = u.Unit(u.L_sun / (4 * np.pi * u.au**2))
 # The second radiation constant over the red end of TESS's band, in kelvin. No band in which
 # transits are sought shows a planet's heat better.
 _PHOTON_TEMPERATURE = 14_388 / 0.9
@@ -79,7 +81,7 @@ class Planet:
             return cls(**found)
         radius = fit.radius_ratio / np.sqrt(share) * size.value * EARTH_RADII_PER_SOLAR
         note("radius", radius, u.R_earth, fit.radius_ratio_err / fit.radius_ratio, size.share)
-        if density is None or not period_known:
+        if density is None or (mass := star.solar_masses) is None or not period_known:
             return cls(**found)
         ratio = fit.stellar_density / density.value
         note("density_ratio", ratio, u.one, transit_density(fit).share, density.share)
@@ -88,7 +90,7 @@ class Planet:
             return cls(**found)
         note("a_over_rstar", orbit.value, u.one, orbit.share)
         distance = orbit.value * size.value * _SOLAR_RADIUS_IN_AU
-        note("semi_major_axis", distance, u.au, orbit.share, 2 / 3 * size.share)
+        note("semi_major_axis", distance, u.au, mass.share / 3)
         if (teff := star.kelvin) is not None:
             heat = teff.value / np.sqrt(2 * orbit.value)
             note("equilibrium_temperature", heat, u.K, teff.share, orbit.share / 2)
@@ -115,14 +117,6 @@ class Planet:
     def __repr__(self) -> str:
         known = ", ".join(f"{label} {value}" for label, value in self.rows().items())
         return f"<Planet: {known or 'needs a fit and the radius of the star'}>"
-
-
-def flux_share(meta: Mapping[str, Any]) -> float:
-    """The star's share of the flux. Only SAP flux still holds its neighbours' light."""
-    crowding = meta.get("CROWDSAP")
-    uncorrected = str(meta.get("FLUX_ORIGIN")).lower() == "sap_flux"
-    usable = isinstance(crowding, float | np.floating) and 0 < crowding <= 1
-    return float(crowding) if uncorrected and usable else 1.0  # type: ignore[arg-type]
 
 
 def orbit_around(star: Star, period: float) -> Measured | None:

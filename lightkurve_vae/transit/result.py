@@ -1,6 +1,7 @@
 """The result of ``fit_transit``."""
 
 from dataclasses import dataclass
+from math import hypot, sqrt
 from typing import TYPE_CHECKING, Any, Protocol
 
 import astropy.units as u
@@ -38,7 +39,8 @@ class TransitFit(Result):
     ----------
     radius_ratio, impact : float
     depth : float
-        The fraction of the light lost at mid-transit.
+        The fraction of the light lost at mid-transit. On a light curve that was flattened, its
+        error and the radius ratio's allow for what the filter may have taken.
     duration, epoch_time : Quantity, Time
         As fitted. ``ephemeris`` keeps the given ones.
     a_over_rstar, inclination, stellar_density
@@ -82,6 +84,8 @@ class TransitFit(Result):
         solution, view = solution or fit(fold), fold.global_view()
         transit, errors = solution.transit, solution.errors
         local = fold.local_view(fold.readable_bins(2.5), 2.5)
+        lost = fold.flattening_loss
+        ratio_lost = transit.radius_ratio * (sqrt(1 + lost) - 1)
         warnings = view_warnings(signal, view.count, 0.0)
         if solution.failure:
             warnings["fit"] = f"The fit did not converge: {solution.failure}."
@@ -98,11 +102,11 @@ class TransitFit(Result):
             warnings_by_topic=warnings,
             target=signal.curve.name,
             radius_ratio=float(transit.radius_ratio),
-            radius_ratio_err=errors["radius_ratio"],
+            radius_ratio_err=hypot(errors["radius_ratio"], ratio_lost),
             impact=float(transit.impact),
             impact_err=errors["impact"],
             depth=transit.depth,
-            depth_err=errors["depth"],
+            depth_err=hypot(errors["depth"], lost * transit.depth),
             duration=transit.duration * 24 * u.hour,
             duration_err=errors["duration"] * 24 * u.hour,
             epoch_time=signal.curve.time_system.time(signal.epoch + solution.offset),

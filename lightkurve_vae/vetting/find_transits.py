@@ -64,16 +64,18 @@ def find_transits(
     System
         A sequence of `Report`, strongest first. It is empty if nothing is significant.
     """
-    from ..inputs.pixels import read_pixels
+    from ..inputs.pixels import read_pixels, with_pixel_headers
     from .methods import Methods
     from .system import System
 
     methods = Methods.chosen(prior=prior, lpp_map=lpp_map, model=model, detrend=detrend)
+    stamps = () if pixels is None else read_pixels(pixels)
+    lc = with_pixel_headers(lc, stamps)
     return System.of(
         clean_curve(lc, exclude, exposure_time, flux_unit, methods.detrend is None),
         methods,
         star,
-        () if pixels is None else read_pixels(pixels),
+        stamps,
         minimum_period=minimum_period,
         maximum_period=maximum_period,
         max_signals=max_signals,

@@ -20,6 +20,7 @@ from ..checks.shape import check_shape
 from ..checks.sinusoid import check_sinusoid
 from ..checks.snr import check_snr
 from ..checks.transit_checks import transit_checks
+from ..inputs.ephemeris import Ephemeris
 from ..inputs.pixels import Stamp
 from ..inputs.signal import Signal
 from ..inputs.star import Star, chosen_star
@@ -57,6 +58,7 @@ class Findings(Result):
     star: Star
     refined: bool
     false_alarm_probability: float | None
+    excluded: tuple[Ephemeris, ...]
     verdict: str = ""
     reasons: tuple[str, ...] = ()
     likeness: TransitLikeness | None = None
@@ -158,6 +160,10 @@ def examine(
         star=star,
         refined=(used.period, used.epoch) != (signal.period, signal.epoch),
         false_alarm_probability=used.false_alarm_probability,
+        excluded=tuple(
+            Ephemeris(period, used.curve.time_system.time(epoch), duration * u.day)
+            for period, epoch, duration in used.curve.excluded
+        ),
         **parts,
     )
     return findings, measured

@@ -50,6 +50,8 @@ class Report(Findings, Saveable):
         Whether ``ephemeris`` differs from the one that was given.
     false_alarm_probability : float or None
         That a search of noise alone gives as high a peak. None unless a search found the signal.
+    excluded : tuple of Ephemeris
+        The star's other signals, whose transits were left out.
     tests : Dips
         The measurements behind the checks ``snr``, ``odd_even`` and ``secondary``.
     """

@@ -42,6 +42,12 @@ def _outcome(name: str) -> Column:
     return Column(str, lambda found: found.checks[name].outcome if name in found.checks else "")
 
 
+def _as_numbers(ephemeris: Any) -> str:
+    """The period, the epoch and the duration, in days."""
+    epoch = epoch_bjd(ephemeris) or ephemeris.epoch_time.value
+    return f"{ephemeris.period.value} {epoch} {ephemeris.duration.value}"
+
+
 _SIGNAL = {
     "name": _field("target", str),
     "period": _field("ephemeris.period", unit="d"),
@@ -53,6 +59,12 @@ _SIGNAL = {
     ),
     "epoch_bjd": Column(float, lambda found: epoch_bjd(found.ephemeris)),
     "duration_hours": Column(float, lambda found: found.ephemeris.duration.value * 24, "h"),
+    "single": _field("ephemeris.single", bool),
+    "alias_periods": Column(
+        str, lambda found: " ".join(f"{alias.value:.12g}" for alias in found.ephemeris.aliases)
+    ),
+    "searched_span": _field("ephemeris.searched_span", unit="d"),
+    "excluded": Column(str, lambda found: SEPARATOR.join(map(_as_numbers, found.excluded))),
 }
 _VERDICT = {
     "verdict": _field("verdict", str),

@@ -113,7 +113,7 @@ def measure(signal: Signal, detrended: Detrended, order: Ints, phase: Floats) ->
     spread = max(scatter(subsample(quiet)), noise)
     # Flares must not cancel a dip. Dips themselves are never clipped.
     dimming = level - np.minimum(flux, level + FLARE_SIGMA * spread)
-    red = max(noise, _scatter_of_sums(time[outside], dimming[outside], 2 * reach))
+    red = max(noise, scatter_of_sums(time[outside], dimming[outside], 2 * reach))
 
     dimming = dimming[order]
     inside = dimming[start:stop]
@@ -157,7 +157,7 @@ def _lift(signal: Signal, transit_share: float, depth: float, noise: float) -> f
     return float(raised * min(around / (signal.period - signal.duration), 1))
 
 
-def _scatter_of_sums(time: Floats, values: Floats, width: float) -> float:
+def scatter_of_sums(time: Floats, values: Floats, width: float) -> float:
     """The noise per point that would explain the scatter of averages over ``width``."""
     start = np.arange(0, len(time), len(time) // _NOISE_WINDOWS + 1)
     count = np.searchsorted(time, time[start] + 0.999 * width) - start

@@ -11,7 +11,7 @@ from ..detrend.prefiltered import was_flattened
 from ..inputs.signal import Signal
 from ..numerics.arrays import MEDIAN_NOISE, Floats, Ints, median
 from .binning import binned_median, fill_empty
-from .dips import FLARE_SIGMA, Dips, measure
+from .dips import FLARE_SIGMA, Dips, measure, scatter_of_sums
 from .sinusoid import Wave, measure_wave
 
 # The auto-encoder paper's.
@@ -20,6 +20,9 @@ GLOBAL_BINS = 300
 _ROUNDING = 1.02
 # A fold may lack this much of its period, as empty bins at its ends, and still count as whole.
 _LEAST_COVERAGE = 0.9
+# A filter that leaves all of the noise over one duration takes about this share of a depth, and one
+# that leaves half its variance takes twice that. This is 1 sigma on the flattened planets of train.
+_USUAL_LOSS, _LEAST_VARIANCE_LEFT = 0.3, 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +74,17 @@ class Fold:
     def was_flattened(self) -> bool:
         """Whether the light curve went through a filter that could harm these transits."""
         return was_flattened(self.signal, self.dips.noise)
+
+    @cached_property
+    def flattening_loss(self) -> float:
+        """What an earlier filter may have taken, as a share of the depth that is left: 1 sigma."""
+        if not self.was_flattened:
+            return 0.0
+        curve, far = self.signal.curve, ~self.signal.near_transit(2)
+        dimming = median(curve.flux[far]) - curve.flux[far]
+        red = scatter_of_sums(curve.time[far], dimming, self.signal.duration)
+        left = (red / self.dips.noise) ** 2 or 1.0
+        return _USUAL_LOSS / float(np.clip(left, _LEAST_VARIANCE_LEFT, 1))
 
     def dimming(self, reach: float) -> tuple[Floats, Floats, Ints]:
         """The phase, the light lost and the curve's index of the points within ``reach`` days."""

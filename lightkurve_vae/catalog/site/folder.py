@@ -8,6 +8,7 @@ from html import escape
 from pathlib import Path, PurePosixPath
 
 from ...output.atomic import replacing, require_folder_for
+from ...output.text import as_unicode
 from ...plots.svg import as_thumbnail
 from ...vetting.html_page import GENERATOR, document, report_html
 from ...vetting.panels import thumbnail_chart
@@ -25,9 +26,13 @@ _BACK_LINK = f'<nav><a href="../{INDEX}">← All signals</a></nav>'
 _NOTICE = '<aside style="background:#fff7dc;margin:.5em 0;font-weight:600">{}</aside>'
 
 
+def site_path(path: str | Path) -> Path:
+    return Path(path).expanduser().absolute()
+
+
 def prepare_site(path: str | Path) -> Path:
     """Make the folder, and refuse before any long work one that a run could not fill."""
-    site = Path(path).expanduser().absolute()
+    site = site_path(path)
     _require_ours(site / INDEX)
     try:
         (site / PAGES).mkdir(parents=True, exist_ok=True)
@@ -44,17 +49,18 @@ def prepare_site(path: str | Path) -> Path:
 def write_page(report: Report, site: Path, key: str, name: str = "") -> str:
     """Write a signal's page and thumbnail, and return the page's path within the site.
 
-    ``key`` tells the signal from the others of its run, so that a rerun replaces its page.
-    ``name`` heads the page in place of the light curve's own.
+    A page is named by its content, so no run changes a page that another's table points to.
+    ``key`` tells equal signals of one run apart. ``name`` heads the page in place of the light
+    curve's own.
     """
-    report = replace(report, target=name or report.target)
-    digest = hashlib.sha256(key.encode(errors="surrogatepass")).hexdigest()[:_HASH_DIGITS]
+    report = replace(report, target=as_unicode(name or report.target))
+    text = document(report.headline, _BACK_LINK + _NOTICE.format("") + report_html(report))
+    digest = hashlib.sha256((key + text).encode(errors="surrogatepass")).hexdigest()[:_HASH_DIGITS]
     page = f"{PAGES}/{_plain_stem(report.target)}-{digest}.html"
     _require_ours(site / page)
     # The page comes last, so that one that exists has its thumbnail.
     write_text(site / thumbnail_of(page), as_thumbnail(thumbnail_chart(report), *THUMBNAIL_SIZE))
-    body = _BACK_LINK + _NOTICE.format("") + report_html(report)
-    write_text(site / page, document(report.headline, body))
+    write_text(site / page, text)
     return page
 
 

@@ -26,8 +26,10 @@ MAIN_COLUMNS = {
     "depth_ppm": ("Depth (ppm)", ".0f"),
     "planet_radius": ("Radius (Earths)", ".1f"),
 }
-# Vectors mean nothing one number at a time, and each page has the sentences.
-_LEFT_OUT = re.compile(r"(mu|sigma|view)_\d+|check_\w+|reasons|warnings|report")
+# Vectors mean nothing one number at a time, each page has the sentences, and a site is shared.
+_LEFT_OUT = re.compile(
+    r"(mu|sigma|view)_\d+|check_\w+|reasons|warnings|report|(input_)*folder|alias_periods|excluded"
+)
 _MOST_OWN_SHOWN = 4
 _DIGITS = 12
 # A browser rounds larger integers, such as Gaia's, so they are listed as text.
@@ -46,7 +48,7 @@ class Listing:
     def of(cls, table: Table) -> "Listing":
         names = table.colnames
         own = names[names.index("error") + 1 :] if "error" in names else []
-        own = [name for name in own if name != "report"]
+        own = [name for name in own if not re.fullmatch("report|(input_)+folder", name)]
         kept = [name for name in names if name in own or not _LEFT_OUT.fullmatch(name)]
         values = {name: _plain(table[name]) for name in kept if table[name].ndim == 1}
 
