@@ -25,7 +25,7 @@ def data_path():
 
 @pytest.fixture(scope="session")
 def data(data_path):
-    from lightkurve_vae.reproduce.data_folder import DataFolder
+    from reproduce.data_folder import DataFolder
 
     return DataFolder(data_path)
 

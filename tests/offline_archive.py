@@ -5,8 +5,7 @@ from types import SimpleNamespace
 
 import lightkurve as lk
 import numpy as np
-
-from lightkurve_vae.reproduce.data_folder import DataFolder
+from reproduce.data_folder import DataFolder
 
 FILES = {"TIC 38846515": "tess2018234235059-s0002-0000000038846515-0121-s_lc.fits"}
 PIXELS = {"KIC 5562784": "kplr005562784-2011271113734_lpd-targ.fits.gz"}

@@ -8,7 +8,7 @@ import lightkurve_vae
 
 PACKAGE = Path(lightkurve_vae.__file__).parent
 TOP_TO_BOTTOM = [
-    *("__main__", "cli", "__init__", "reproduce", "training", "accessors", "catalog", "api"),
+    *("__main__", "cli", "__init__", "training", "accessors", "catalog", "api"),
     *("vetting", "checks", "simulation", "lpp", "vae", "search", "position", "transit", "plots"),
     *("result", "views", "detrend", "inputs", "models", "networks", "output", "numerics"),
     "version",

@@ -14,8 +14,7 @@ from lightkurve_vae.views.fold import fold
 
 pytest.importorskip("torch")
 
-from lightkurve_vae.cli import main
-from lightkurve_vae.reproduce import (
+from reproduce import (
     autoencoders,
     flattened,
     lpp_folds,
@@ -26,7 +25,9 @@ from lightkurve_vae.reproduce import (
     supervised,
     verdicts,
 )
-from lightkurve_vae.reproduce.rebuild.synthetic import inverted
+from reproduce.rebuild.synthetic import inverted
+
+from lightkurve_vae.cli import main
 from lightkurve_vae.training.examples import passes_flags
 
 

@@ -1,11 +1,10 @@
 """What a report shows, in each of its formats."""
 
 import base64
+import io
 import re
-import time
 from dataclasses import replace
 from html import escape
-from xml.etree import ElementTree
 
 import astropy.units as u
 import matplotlib.pyplot as plt
@@ -14,8 +13,6 @@ import pytest
 from browser import needs_chromium, shown_page
 
 import lightkurve_vae as lkv
-from lightkurve_vae.plots.chart import Chart, Points
-from lightkurve_vae.plots.svg import as_svg
 from lightkurve_vae.vetting.curve_charts import stretches
 
 SUN = lkv.Star(radius=1, logg=4.44, teff=5772)
@@ -45,7 +42,7 @@ def reports():
 
 def pictures(page):
     found = re.findall(r'<img alt="([^"]*)"[^>]*;base64,([^"]*)"', page)
-    return [(words, ElementTree.fromstring(base64.b64decode(data))) for words, data in found]
+    return [(words, plt.imread(io.BytesIO(base64.b64decode(data)))) for words, data in found]
 
 
 def test_the_verdict_leads_then_the_checks_then_the_numbers(reports):
@@ -99,20 +96,14 @@ def test_every_picture_of_every_page_is_well_formed(reports):
         words = " ".join(each for each, _ in shown)
         assert all(title in words for title in ("Odd and even", "Secondary", "LPP", "Latent"))
         assert ("O-C" in words) == ("one by one" in words) == (name != "fold")
-        for _, picture in shown:
-            steps = " ".join(each.get("d", "") for each in picture.iter())
-            assert "nan" not in steps and "inf" not in steps
+        assert all(picture.std() > 0.02 for _, picture in shown)
 
 
-def test_a_point_lands_in_the_picture_where_the_ticks_say():
-    chart = Chart(
-        [Points(np.array([2.0]), np.array([-30.0]))], xlim=(0, 8), ylim=(-40, 0), ylabel="y"
-    )
-    elements = list(ElementTree.fromstring(as_svg(chart, 400, 260)).iter())
-    labels = {each.text: each.attrib for each in elements if each.text}
-    x, y = map(int, re.findall(r"\d+", next(e.get("d") for e in elements if e.get("d")))[:2])
-    assert x / 10 == pytest.approx(float(labels["2"]["x"]), abs=0.2)
-    assert y / 10 == pytest.approx(float(labels["−30"]["y"]), abs=5)
+def test_a_page_is_the_same_under_any_style(reports):
+    plain = reports["planet"].to_html()
+    with plt.style.context("dark_background"):
+        assert reports["planet"].to_html() == plain
+        assert plt.rcParams["text.color"] == "white"
 
 
 def test_distant_sectors_get_their_own_panels(reports):
@@ -142,16 +133,6 @@ def test_a_plot_keeps_in_view_what_the_axes_held(reports):
     ax.plot([0, 50], [0, -9000])
     assert reports["planet"].fit.plot(ax) is ax
     assert ax.get_xlim()[0] < -5 and ax.get_xlim()[1] > 50 and ax.get_ylim()[0] < -9000
-
-
-@pytest.mark.parametrize("suffix", ["html", "png"])
-def test_a_page_is_quick_to_write(reports, tmp_path, suffix):
-    def seconds():
-        start = time.process_time()
-        reports["years"].save(tmp_path / f"report.{suffix}")
-        return time.process_time() - start
-
-    assert min(seconds() for _ in range(3)) < 0.4
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,11 @@ import astropy.units as u
 import numpy as np
 import pytest
 from helpers import curve, warned
+from reproduce import false_alarms, search
 from stars import START, dimmed, noisy, sectors
 
 import lightkurve_vae as lkv
 from lightkurve_vae.inputs.curve import read_curve
-from lightkurve_vae.reproduce import false_alarms, search
 
 
 def period_of(lc, **options):

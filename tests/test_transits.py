@@ -272,7 +272,7 @@ def test_predictions_claim_no_error_and_guess_no_time_system():
 
 def test_the_stated_errors_hold_on_real_stars(data):
     pytest.importorskip("torch")
-    from lightkurve_vae.reproduce.transit_times import injected_misses
+    from reproduce.transit_times import injected_misses
 
     rows = list(injected_misses(data, ("test",), 100))
     for misses in (np.concatenate([row["times"] for row in rows]), [row["period"] for row in rows]):

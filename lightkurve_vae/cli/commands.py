@@ -92,17 +92,3 @@ def train(signals: Path, output: Path, **options: Any) -> Outcome:
     model = lkv.train(signals, output, **options)
     loss = model.recipe["history"][-1]["validation"]
     return f"Saved {output}: {model.label}, validation loss {loss:.3f}.", 0
-
-
-def evaluate(**options: Any) -> Outcome:
-    from ..reproduce import run
-
-    run.evaluate(**options)
-    return f"Saved the results in {options['output']}.", 0
-
-
-def rebuild(**options: Any) -> Outcome:
-    from ..reproduce.rebuild import bundled
-
-    bundled.rebuild(**options)
-    return f"Saved the models in {options['output']}.", 0

@@ -130,12 +130,5 @@ def make_parser() -> argparse.ArgumentParser:
     train("--select", action="store_true", help="apply the paper's data selection")
     train("--device", help="a torch device (default: a GPU where there is one)")
 
-    evaluate = command(commands.evaluate, "Measure the bundled models against both papers.")
-    rebuild = command(commands.rebuild, "Make the bundled models again.")
-    for add in (evaluate, rebuild):
-        add("data", type=Path, metavar="DATA", help="the data folder")
-        add("-o", "--output", type=Path, required=True, help="a folder")
-        add("--only", nargs="+", metavar="NAME", help="only these parts or models")
-    for add in (train, rebuild):
-        add("--seed", type=int, help="of the random numbers")
+    train("--seed", type=int, help="of the random numbers")
     return parser

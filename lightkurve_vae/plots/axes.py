@@ -5,11 +5,20 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
+from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator
 
-from .canvas import FONT_SIZE, PIXELS_PER_POINT, Box
 from .chart import MOST_VECTOR_POINTS, Chart, Line, Mark, Points, Rule
-from .layout import TITLE_SIZE, XLABEL_BELOW, YLABEL_LEFT
+from .layout import (
+    FONT_SIZE,
+    PIXELS_PER_INCH,
+    PIXELS_PER_POINT,
+    TITLE_SIZE,
+    XLABEL_BELOW,
+    YLABEL_LEFT,
+    Box,
+    data_box,
+)
 from .style import DATA, ERROR_BAR_OPACITY, LEGEND, LEGEND_SIZES, axes_or_new
 
 
@@ -32,6 +41,9 @@ def draw(chart: Chart, ax: Axes | None = None) -> Axes:
         (ax.set_xlim if name == "x" else ax.set_ylim)(min(both), max(both), auto=None)
         if name in chart.counted:
             axis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
+    if chart.xbins:
+        ax.xaxis.set_major_locator(MaxNLocator(chart.xbins, steps=[1, 2, 5, 10], min_n_ticks=1))
+        ax.ticklabel_format(axis="x", useOffset=False, style="plain")
     if chart.xticks is not None:
         ax.set_xticks(list(chart.xticks), list(chart.xticks.values()))
     ax.set(xlabel=chart.xlabel, ylabel=chart.ylabel, title=chart.title)
@@ -79,8 +91,11 @@ def _legend(ax: Axes, entries: int) -> None:
             handle.set(sizes=np.clip(handle.get_sizes(), *np.square(LEGEND_SIZES)), alpha=1)
 
 
-def fit_to_sheet(ax: Axes, box: Box) -> None:
-    """Smaller words and fewer ticks. Labels in fixed places spare the measuring of each tick."""
+def place(chart: Chart, figure: Figure, room: Box) -> None:
+    """With small words and few ticks. Labels in fixed places spare the measuring of each tick."""
+    box, (width, height) = data_box(chart, room), figure.get_size_inches() * PIXELS_PER_INCH
+    corner = box.left / width, 1 - (box.top + box.height) / height
+    ax = draw(chart, figure.add_axes((*corner, box.width / width, box.height / height)))
     size = FONT_SIZE / PIXELS_PER_POINT
     ax.tick_params(labelsize=size, pad=2, labelleft=bool(ax.get_ylabel()))
     ax.set_title(ax.get_title(), size=TITLE_SIZE / PIXELS_PER_POINT, y=1, pad=5, weight="bold")
@@ -88,7 +103,7 @@ def fit_to_sheet(ax: Axes, box: Box) -> None:
         axis.label.set_fontsize(size)
         axis.set_minor_locator(NullLocator())
         if isinstance(locator := axis.get_major_locator(), MaxNLocator):
-            locator.set_params(nbins=5)
+            locator.set_params(nbins=(axis is ax.xaxis and chart.xbins) or 4)
     ax.ticklabel_format(axis="y", useOffset=False, style="plain")
     ax.xaxis.set_label_coords(0.5, (FONT_SIZE - XLABEL_BELOW) / box.height)
     ax.yaxis.set_label_coords(-YLABEL_LEFT / box.width, 0.5)

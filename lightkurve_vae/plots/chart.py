@@ -1,4 +1,4 @@
-"""A plot as plain data, so that each is written once: `axes.draw` and `paint.paint` both show it.
+"""A plot as plain data, so that one function serves a user's own axes and every page.
 
 Sizes and widths are in points.
 """
@@ -76,6 +76,8 @@ class Chart:
     xticks : mapping, optional
         Labels by their place. By default they are round numbers, and whole ones on an axis that
         ``counted`` names.
+    xbins : int, optional
+        The most steps between round ticks, whose numbers are then written in full.
     image : ndarray, optional
         RGBA bytes by row and column, behind the marks. Its pixels are square and one unit wide.
     note : str
@@ -90,6 +92,7 @@ class Chart:
     xlim: Limits | None = None
     ylim: Limits | None = None
     xticks: Mapping[float, str] | None = None
+    xbins: int = 0
     counted: Literal["", "x", "xy"] = ""
     log_x: bool = False
     image: NDArray[np.uint8] | None = None

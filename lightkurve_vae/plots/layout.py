@@ -1,16 +1,27 @@
 """Where the charts of a row go, and the data within each. Lengths are in pixels."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from .canvas import Box
 from .chart import Chart, Panel
 
 PAGE_WIDTH = 1140
-TITLE_SIZE = 13
+PIXELS_PER_INCH = 96
+PIXELS_PER_POINT = PIXELS_PER_INCH / 72
+FONT_SIZE, TITLE_SIZE = 12, 13
 # From the edge of the data to the baseline of an axis's label.
 XLABEL_BELOW, YLABEL_LEFT = 33, 55
 # The room around the data for the title, the ticks and the labels.
 _ABOVE, _RIGHT, _BELOW, _LEFT, _BARE_LEFT = 22, 8, 42, 68, 6
+
+
+class Box(NamedTuple):
+    """From the top left of a page."""
+
+    left: float
+    top: float
+    width: float
+    height: float
 
 
 def row_widths(row: Sequence[Panel]) -> list[float]:

@@ -7,7 +7,6 @@ import numpy as np
 
 from ..numerics.arrays import Floats
 from ..plots.chart import Chart, Limits, Mark, Panel, Points
-from ..plots.paint import round_ticks
 from ..plots.style import DATA, FAINT
 from .evidence import ShownCurve
 
@@ -44,7 +43,7 @@ def curve_rows(curve: ShownCurve, transits: Mapping[str, Floats]) -> list[list[P
                 xlabel=curve.time_label,
                 xlim=xlim,
                 ylim=ylim,
-                xticks=round_ticks(xlim, round(share * _TICKS_PER_ROW * 4 / len(f"{centre:4.0f}"))),
+                xbins=max(round(share * _TICKS_PER_ROW * 4 / len(f"{centre:4.0f}")), 1),
             )
             panels.append(Panel(chart if panels else replace(chart, ylabel="Relative flux"), share))
         rows.append(panels)

@@ -6,8 +6,8 @@ from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from ..plots.chart import Panel
+from ..plots.files import as_img
 from ..plots.layout import PAGE_WIDTH, row_widths
-from ..plots.svg import as_img
 from ..result import html_list, html_table
 from .panels import CURVE_HEIGHT, PANEL_HEIGHT, light_curve_rows, panel_rows, verdict_color
 from .words import NEIGHBOURS_TITLE, CheckLine, Words, neighbour_rows

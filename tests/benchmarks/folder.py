@@ -1,6 +1,6 @@
 """Time a search of a folder against a loop of its peers, and on two workers, and weigh a worker.
 
-    python tests/benchmarks/folder.py DATA [speed workers memory]
+    python -m tests.benchmarks.folder DATA [speed workers memory]
 
 Needs the benchmark extra, and an otherwise idle machine. The files are the data folder's 2-minute
 curves of sector 1, each written into a copy of a real SPOC file.

@@ -1,6 +1,6 @@
 """Time every public call, and the peers beside it. Prints the tables of docs/speed.md.
 
-    python tests/benchmarks/run.py DATA [calls peers catalog scaling]
+    python -m tests.benchmarks.run DATA [calls peers catalog scaling]
 
 Needs the train and benchmark extras, and an otherwise idle machine.
 """
@@ -25,7 +25,8 @@ import numpy as np
 import pandas as pd
 
 import lightkurve_vae as lkv
-from lightkurve_vae.reproduce.data_folder import DataFolder, ephemeris
+
+from ..reproduce.data_folder import DataFolder, ephemeris
 
 SPOC_FILE = "files/tess2018234235059-s0002-0000000038846515-0121-s_lc.fits"
 WASP_100 = lkv.Ephemeris(2.8493827, 2460988.068249, 3.548888 * u.hour)

@@ -1,6 +1,6 @@
 """The search against wotan + GERBLS on the same injections, and its memory and compile time.
 
-    python tests/benchmarks/search.py DATA [peers resources]
+    python -m tests.benchmarks.search DATA [peers resources]
 
 Needs the benchmark extra. Times are CPU seconds on one core, and the two searches take turns, so
 their ratio holds on a busy machine too. Writes its tables into docs/results.
@@ -21,12 +21,13 @@ import lightkurve as lk
 import numpy as np
 
 from lightkurve_vae.numerics.rates import Rate
-from lightkurve_vae.reproduce.data_folder import DataFolder
-from lightkurve_vae.reproduce.output import Output
-from lightkurve_vae.reproduce.rebuild.synthetic import hosts
 from lightkurve_vae.search.prepare import clean_curve
 from lightkurve_vae.simulation.injection import inject, log_uniform, random_ephemeris
 from lightkurve_vae.vetting.completeness import PERIOD_TOLERANCE
+
+from ..reproduce.data_folder import DataFolder
+from ..reproduce.output import Output
+from ..reproduce.rebuild.synthetic import hosts
 
 RESULTS = Path(__file__).parents[2] / "docs" / "results"
 QUIET_KEPLER = ("KIC 2307197", "KIC 2439469", "KIC 2439798")

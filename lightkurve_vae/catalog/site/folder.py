@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from ...output.atomic import replacing, require_folder_for
 from ...output.text import as_unicode
-from ...plots.svg import as_thumbnail
+from ...plots.files import as_thumbnail
 from ...vetting.html_page import GENERATOR, document, report_html
 from ...vetting.panels import thumbnail_chart
 from ...vetting.report import Report

@@ -1,0 +1,46 @@
+"""Every table of ``docs/results`` that needs no other tool."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from . import (
+    autoencoders,
+    centroids,
+    false_alarms,
+    fits,
+    flattened,
+    lpp_folds,
+    lpp_raw,
+    pixels,
+    probabilities,
+    search,
+    transit_times,
+    verdicts,
+)
+from .data_folder import DataFolder
+from .output import Output
+
+PARTS = {
+    "lpp-folds": lpp_folds.evaluate,
+    "lpp-tunables": lpp_folds.tunables,
+    "lpp-raw": lpp_raw.evaluate,
+    "fits": fits.evaluate,
+    "flattened": flattened.evaluate,
+    "transits": transit_times.evaluate,
+    "search": search.evaluate,
+    "false-alarms": false_alarms.evaluate,
+    "centroids": centroids.evaluate,
+    "pixels": pixels.evaluate,
+    "probabilities": probabilities.evaluate,
+    "verdicts": verdicts.evaluate,
+    "reconstruction": autoencoders.reconstruction,
+    "representation": autoencoders.representation,
+}
+
+
+def evaluate(data: Path, output: Path, only: Sequence[str] = tuple(PARTS)) -> None:
+    if unknown := set(only) - set(PARTS):
+        raise ValueError(f"There is no part {sorted(unknown)}. The parts are {list(PARTS)}.")
+    folder = DataFolder(data)
+    for name in only:
+        PARTS[name](folder, Output(output))
