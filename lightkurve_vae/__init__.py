@@ -26,6 +26,7 @@ from .inputs.star import Star
 from .lpp.likeness import TransitLikeness
 from .lpp.map import LPPMap
 from .lpp.recipe import LPPRecipe
+from .thresholds import Thresholds
 from .vae.autoencoder import Autoencoder
 from .vae.embedding import Embedding
 from .version import __version__
@@ -58,6 +59,7 @@ __all__ = [
     "LPPMap",
     "LPPRecipe",
     "Star",
+    "Thresholds",
     "TransitLikeness",
     "__version__",
     "find_ephemeris",

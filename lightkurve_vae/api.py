@@ -11,6 +11,7 @@ from lightkurve.targetpixelfile import TargetPixelFile
 from .checks.fold_checks import fold_warnings
 from .checks.sinusoid import check_sinusoid
 from .detrend.detrenders import checked_name
+from .ephemeris.prepare import clean_curve, prepare
 from .inputs.curve import LightCurves
 from .inputs.ephemeris import Days, Ephemeris, Epoch, OtherSignals, PeriodOrEphemeris
 from .inputs.pixels import Pixels
@@ -18,7 +19,7 @@ from .inputs.quantities import whole_number
 from .inputs.star import Star
 from .lpp.likeness import TransitLikeness
 from .lpp.map import LPPMap
-from .search.prepare import clean_curve, prepare
+from .thresholds import Thresholds
 from .vae.autoencoder import Autoencoder
 from .vae.embedding import Embedding
 from .views.fold import GLOBAL_BINS, Fold, View, fold
@@ -39,7 +40,7 @@ _SHARED_PARAMETERS = """lc : LightCurve, LightCurveCollection, FoldedLightCurve 
         A mid-transit time. A number is a full BJD, or is in the light curve's own format.
     duration : float or Quantity, optional
         From first to last contact. A float is in days. Estimated if left out.
-    detrend : {"lightkurve", "median", "penalized", "mena2021", None}
+    detrend : {"lightkurve", "adaptive-median", "median", "penalized", "mena2021", None}
         How to remove the star's own variation.
     exclude : ephemeris or list of them, optional
         The star's other signals, whose transits are left out.
@@ -116,7 +117,7 @@ def fold_local(
     bins : int
         How many bins span the view.
     durations : float
-        The view reaches so many durations to each side, and at most half a period.
+        How far the view reaches to each side, in durations. It stops at half a period.
 
     Returns
     -------
@@ -140,7 +141,7 @@ def transit_likeness(
     duration: Days | None = None,
     *,
     lpp_map: str | Path | LPPMap = "kepler",
-    detrend: str | None = "median",
+    detrend: str | None = "adaptive-median",
     exclude: OtherSignals | None = None,
     exposure_time: Days | None = None,
     flux_unit: str | u.UnitBase | None = None,
@@ -252,7 +253,7 @@ def measure_transits(
     """
     from .checks.refinement import check_refinement
     from .checks.transit_checks import transit_checks
-    from .search.refine import refine_ephemeris
+    from .ephemeris.settle import settle
     from .transit.measurement import Measurement
     from .transit.transits import Transits
 
@@ -260,9 +261,11 @@ def measure_transits(
     if signal.curve.is_fold:
         raise ValueError("A ready-made fold shows no single transits. Pass the light curve itself.")
     given = Measurement(signal, detrend)
-    used = refine_ephemeris(given) if refine else given
+    used = settle(given) if refine else given
     checks = [check_refinement(given, used, refine), *transit_checks(used)]
-    return Transits.of(used).with_warnings(fold_warnings(used.fold, *checks))
+    # A settled ephemeris is the fitted one already, unless the dip was too faint to move it.
+    fitted = used.signal if refine and used.signal.epoch_err is not None else used.fitted
+    return Transits.of(used, fitted).with_warnings(fold_warnings(used.fold, *checks))
 
 
 @_documented
@@ -275,6 +278,7 @@ def vet(
     star: Star | None = None,
     pixels: Pixels | None = None,
     refine: bool = True,
+    thresholds: Thresholds | None = None,
     prior: float | Sequence[float] = 0.5,
     lpp_map: str | Path | LPPMap = "kepler",
     model: str | Path | Autoencoder = "s-vrae",
@@ -294,8 +298,10 @@ def vet(
         The star's pixels, from which a difference image locates the dip. ``lc`` may itself be
         pixels, whose own light curve is then used: that is ``tpf.vet()``.
     refine : bool
-        Whether to move a stale ephemeris onto the transits, and to align transits whose times
-        vary, when the data clearly demand it. A warning says what changed.
+        Whether to fit the ephemeris to the transits, and to align those whose times vary. A
+        warning says if they had clearly drifted. Otherwise the period and epoch are held as given.
+    thresholds : Thresholds, optional
+        Where the checks fail, and what a failure costs.
     prior : float or (float, float)
         The share of signals like yours that are transits or eclipses, and the share of those that
         are planets. One number serves for both.
@@ -312,7 +318,12 @@ def vet(
     from .vetting.report import Report
 
     methods = Methods.chosen(
-        prior=prior, lpp_map=lpp_map, model=model, detrend=detrend, refine=refine
+        prior=prior,
+        lpp_map=lpp_map,
+        model=model,
+        detrend=detrend,
+        refine=refine,
+        thresholds=thresholds,
     )
     stamps = () if pixels is None else read_pixels(pixels)
     if isinstance(lc, TargetPixelFile | TargetPixelFileCollection):
@@ -356,7 +367,7 @@ def find_ephemeris(
     Ephemeris
         Of the best peak, with its errors and aliases, whether or not it is real: vet it.
     """
-    from .search.blind import search
+    from .ephemeris.blind import search
 
     flat = checked_name(detrend) is None
     curve = clean_curve(lc, exclude, None, flux_unit, flat)

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import lightkurve_vae as lkv
-from lightkurve_vae.search.prepare import prepare
+from lightkurve_vae.classifier.inputs import STAR_NUMBERS, classifier_inputs
+from lightkurve_vae.ephemeris.prepare import prepare
 from lightkurve_vae.transit.bank import SHAPES, WIDTHS, match_bank
-from lightkurve_vae.vetting.classifier_inputs import STAR_NUMBERS, classifier_inputs
 from lightkurve_vae.views.fold import fold
 
 SUN = lkv.Star(1.0, 4.44, 5772)

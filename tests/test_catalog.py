@@ -21,9 +21,9 @@ import lightkurve_vae as lkv
 from lightkurve_vae.catalog.journal import Journal
 from lightkurve_vae.catalog.rows import Vetting
 from lightkurve_vae.catalog.workers import each_star
+from lightkurve_vae.ephemeris import listed_signals as stars
 from lightkurve_vae.inputs.signal_list import Entry
 from lightkurve_vae.output.lock import sole_writer
-from lightkurve_vae.search import listed_signals as stars
 
 HEADER = "file,period,epoch_time,duration_hours,time_format\n"
 
@@ -74,9 +74,12 @@ def test_rows_agree_with_single_calls_and_bad_ones_stop_nothing(folder):
         False,
     ]
     assert "absent.csv" in table["error"][2] and "'x'" in table["error"][3] and table["lpp"].mask[1]
-    for row in table[table["error"] == ""]:
+    lines = (folder / "mixed.csv").read_text().splitlines()[1:]
+    for row, line in zip(table, lines, strict=True):
+        if row["error"]:
+            continue
         report = lkv.read(folder / row["file"], time_format="bkjd").vet(
-            row["period"], 1980, 3 * u.hour
+            float(line.split(",")[1]), 1980, 3 * u.hour
         )
         found = [
             row["lpp"],
@@ -168,7 +171,7 @@ def test_a_star_is_read_once_and_its_other_signals_are_excluded(lc, signal, monk
     table = vet([(both, lc.ephemeris), (both, other.ephemeris), (both, lc.ephemeris)])
     assert len(reads) == 1 and "was not excluded" in table["warnings"][0]
     np.testing.assert_allclose(
-        table["lpp"][[0, 2]], both.transit_likeness(**signal, exclude=other.ephemeris).lpp
+        table["lpp"][[0, 2]], both.vet(**signal, exclude=other.ephemeris).likeness.lpp
     )
 
 
@@ -264,7 +267,7 @@ def test_a_killed_run_resumes_without_losing_or_repeating_rows(folder, tmp_path,
     )
     table = vet(tmp_path / "list.txt", output)
     assert 0 < len(redone) <= 100 - done and not journal.exists()
-    np.testing.assert_allclose(table["duration_hours"], 3 + np.arange(100) / 100)
+    assert list(table["file"]) == [f"{n}.csv" for n in range(100)] and not any(table["error"])
 
 
 def test_workers_agree_with_one(folder):

@@ -9,8 +9,8 @@ from helpers import curve
 from reproduce.centroids import outcomes
 
 from lightkurve_vae.checks.centroid import check_centroid
+from lightkurve_vae.ephemeris.prepare import prepare
 from lightkurve_vae.position.centroid import measure_centroid
-from lightkurve_vae.search.prepare import prepare
 from lightkurve_vae.transit.model import with_depth
 from lightkurve_vae.views.fold import fold
 

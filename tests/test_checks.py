@@ -32,7 +32,7 @@ def test_a_failed_check_is_a_flag_a_reason_a_warning_and_a_column(binary):
     assert tuple(row["flags"].split()) == report.flags and row["check_secondary"] == "fail"
     assert tuple(row["reasons"].split(" | ")) == report.reasons
     assert tuple(row["warnings"].split(" | ")) == report.warnings
-    assert row["epoch_bjd"] == pytest.approx(binary.ephemeris.epoch_time.jd, abs=1e-8)
+    assert row["epoch_bjd"] == pytest.approx(report.ephemeris.epoch_time.jd, abs=1e-8)
     assert row["fit_period_err"] == report.transits.ephemeris.period_err.value
 
 

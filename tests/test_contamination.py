@@ -6,9 +6,9 @@ from stars import START, dimmed, noisy, sectors
 
 import lightkurve_vae as lkv
 from lightkurve_vae.catalog.contamination import NOTE, flag_contamination
+from lightkurve_vae.ephemeris.matching import Timing
 from lightkurve_vae.inputs.curve import read_curve
 from lightkurve_vae.inputs.signal import Signal
-from lightkurve_vae.transit.matching import Timing
 from lightkurve_vae.transit.model import typical_duration
 
 TIME = sectors(minutes=30)
@@ -23,7 +23,7 @@ def measured(rng, period, epoch, snr, place):
     period *= 1 + error / 7.5 * rng.normal()
     timing = list(Timing.of(Signal(SECTOR, period, epoch, duration), snr))
     note = {"timing": timing, "span": SECTOR.span, "star": None, "place": place}
-    return {"period": period, "single": False, "file": "star", NOTE: note}
+    return {"period": period, "snr": snr, "single": False, "file": "star", NOTE: note}
 
 
 def flagged(count, placed, echoes=200):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import lightkurve_vae as lkv
-from lightkurve_vae.search.prepare import prepare
+from lightkurve_vae.ephemeris.prepare import prepare
 from lightkurve_vae.views.fold import fold
 
 

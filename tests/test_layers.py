@@ -9,8 +9,21 @@ import lightkurve_vae
 PACKAGE = Path(lightkurve_vae.__file__).parent
 TOP_TO_BOTTOM = [
     *("__main__", "cli", "__init__", "training", "accessors", "catalog", "api"),
-    *("vetting", "checks", "simulation", "lpp", "vae", "search", "position", "transit", "plots"),
-    *("result", "views", "detrend", "inputs", "models", "networks", "output", "numerics"),
+    *(
+        "vetting",
+        "checks",
+        "simulation",
+        "lpp",
+        "vae",
+        "ephemeris",
+        "classifier",
+        "search",
+        "position",
+        "transit",
+        "plots",
+    ),
+    *("result", "views", "detrend", "noise", "inputs", "models", "networks", "output", "numerics"),
+    "thresholds",
     "version",
 ]
 

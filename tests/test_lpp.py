@@ -10,9 +10,9 @@ from scipy.spatial.distance import cdist
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import lightkurve_vae as lkv
+from lightkurve_vae.ephemeris.prepare import prepare
 from lightkurve_vae.lpp.recipe import NASA_DR24
 from lightkurve_vae.lpp.view import lpp_view
-from lightkurve_vae.search.prepare import prepare
 from lightkurve_vae.views.fold import fold
 
 

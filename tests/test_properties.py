@@ -4,11 +4,12 @@ import astropy.units as u
 import numpy as np
 import pytest
 from helpers import curve
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import lightkurve_vae as lkv
+from lightkurve_vae.inputs.curve import read_curve
 from lightkurve_vae.views.dips import NoDataInTransit
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -82,11 +83,8 @@ def test_arbitrary_numbers_give_a_result_or_a_refusal(data, size, ephemeris, det
     answer_or_refusal(curve(time, data.draw(arrays(float, size))), *ephemeris, detrend=detrend)
 
 
-@given(st.integers(0, 10**9), DETRENDERS)
-@settings(max_examples=300)
-def test_odd_light_curves_give_a_result_or_a_refusal(seed, detrend):
+def odd_light_curve(rng):
     """Drawn so that most pass the checks at the door and reach the arithmetic."""
-    rng = np.random.default_rng(seed)
     size, cadence = int(10 ** rng.uniform(1.3, 3.3)), 10 ** rng.uniform(-4, 0)
     steps = [
         np.ones(size),
@@ -101,7 +99,24 @@ def test_odd_light_curves_give_a_result_or_a_refusal(seed, detrend):
         rng.random(size) < 0.02,
         np.cumsum(rng.normal(size=size)),
     ]
-    flux = 1 + 10 ** rng.uniform(-9, 0.5) * noises[rng.integers(4)] * rng.choice([-1, 1])
+    return time, 1 + 10 ** rng.uniform(-9, 0.5) * noises[rng.integers(4)] * rng.choice([-1, 1])
+
+
+@given(st.integers(0, 10**9))
+def test_a_search_of_a_curve_that_can_be_read_never_raises(seed):
+    lc = curve(*odd_light_curve(np.random.default_rng(seed)))
+    try:
+        read_curve(lc)
+    except ValueError:
+        assume(False)
+    assert "no signal" not in [report.verdict for report in lc.find_transits(progress=False)]
+
+
+@given(st.integers(0, 10**9), DETRENDERS)
+@settings(max_examples=300)
+def test_odd_light_curves_give_a_result_or_a_refusal(seed, detrend):
+    rng = np.random.default_rng(seed)
+    time, flux = odd_light_curve(rng)
     period = np.ptp(time) * 10 ** rng.uniform(-3, 1)
     duration = None if rng.random() < 0.2 else period * 10 ** rng.uniform(-3.5, 0) * u.day
     answer_or_refusal(curve(time, flux), period, rng.choice(time), duration, detrend=detrend)

@@ -25,9 +25,10 @@ from reproduce import (
     supervised,
     verdicts,
 )
+from reproduce.rebuild.bundled import rebuild
 from reproduce.rebuild.synthetic import inverted
+from reproduce.run import evaluate
 
-from lightkurve_vae.cli import main
 from lightkurve_vae.training.examples import passes_flags
 
 
@@ -245,7 +246,7 @@ def test_the_search_finds_held_out_planets(data):
 
 
 def test_evaluate_measures_the_fits(data_path, tmp_path):
-    assert main(["evaluate", str(data_path), "-o", str(tmp_path), "--only", "fits"]) == 0
+    evaluate(data_path, tmp_path, only=["fits"])
     difference, _, covered, _ = (
         float(line.split("|")[2].split("%")[0])
         for line in (tmp_path / "fits.md").read_text().splitlines()[2:]
@@ -253,10 +254,14 @@ def test_evaluate_measures_the_fits(data_path, tmp_path):
     assert difference <= 6 and 55 <= covered <= 80
 
 
-def test_rebuilding_gives_the_bundled_map(data_path, lc, signal, tmp_path):
-    assert main(["rebuild", str(data_path), "-o", str(tmp_path), "--only", "kepler"]) == 0
+def test_rebuilding_gives_the_bundled_map(data_path, lc, tmp_path):
+    rebuild(data_path, tmp_path, only=["kepler"])
+    curves = [lc, *(lkv.simulate(period=2.0 + seed, seed=seed) for seed in range(8))]
     rebuilt, bundled = (
-        lc.transit_likeness(**signal, lpp_map=m) for m in (tmp_path / "kepler.lpp", "kepler")
+        [one.transit_likeness(one.ephemeris, lpp_map=path) for one in curves]
+        for path in (tmp_path / "kepler.lpp", "kepler")
     )
-    assert rebuilt.threshold == pytest.approx(bundled.threshold, rel=0.02)
-    assert rebuilt.lpp == pytest.approx(bundled.lpp, rel=0.1)
+    assert rebuilt[0].threshold == pytest.approx(bundled[0].threshold, rel=0.02)
+    # One injection more or less redraws all that follow, which moves a single score by a tenth.
+    ratios = [new.lpp / old.lpp for new, old in zip(rebuilt, bundled, strict=True)]
+    assert np.median(ratios) == pytest.approx(1, rel=0.1)

@@ -109,8 +109,14 @@ def test_a_result_table_is_a_list(tmp_path, suffix):
     (tmp_path / "before").rename(tmp_path / "moved")
     for again in (in_memory, vet(tmp_path / f"moved/results/found.{suffix}")):
         assert list(again["verdict"]) == list(first["verdict"]) and len(first) == 6
-        seen = ~first["period"].mask
-        for name in ("single", "alias_periods", "false_alarm_probability", "events"):
+        seen = ~first["signal"].mask
+        for after, before in zip(
+            again["alias_periods"][seen], first["alias_periods"][seen], strict=True
+        ):
+            assert list(map(float, after.split())) == pytest.approx(
+                list(map(float, before.split()))
+            )
+        for name in ("single", "false_alarm_probability", "events"):
             assert list(again[name][seen]) == pytest.approx(list(first[name][seen]))
 
 

@@ -12,8 +12,8 @@ import pytest
 import lightkurve_vae as lkv
 from lightkurve_vae.search.baseline import Grid, fit_everywhere
 from lightkurve_vae.search.compiled import compiled, middle
-from lightkurve_vae.search.events import Events
 from lightkurve_vae.search.folding import fold_events
+from lightkurve_vae.search.single_events import SingleEvents
 
 
 @pytest.mark.parametrize("stiffness", [1.2, 10.0])
@@ -40,7 +40,7 @@ def test_folding_adds_up_a_train_of_events(period, gap):
     weight = ((cells < 1500) | (cells >= 1500 + gap)).astype(np.float32)
     distance = np.abs((cells - 5 + period / 2) % period - period / 2)
     snr = (weight * np.clip(1 - distance / 3, 0, 1)).astype(np.float32)
-    events = Events(3.0, 1.0, 1.0, snr, weight, snr, snr)
+    events = SingleEvents(3.0, 1.0, 1.0, snr, weight, snr, snr)
     peaks = fold_events(events, 0.8 * period, 1.2 * period, weight.sum())
     best = peaks.snr.argmax()
     assert peaks.period[best] == pytest.approx(period, abs=3 * period / len(cells))

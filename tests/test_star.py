@@ -5,14 +5,13 @@ import numpy as np
 import pytest
 
 import lightkurve_vae as lkv
-from lightkurve_vae.checks.check import Check
 from lightkurve_vae.checks.density import check_density
 from lightkurve_vae.checks.radius import check_radius
+from lightkurve_vae.classifier.probabilities import Classifier, Position
+from lightkurve_vae.ephemeris.prepare import prepare
 from lightkurve_vae.inputs.star import Star, chosen_star
-from lightkurve_vae.search.prepare import prepare
 from lightkurve_vae.transit.limb_darkening import limb_darkening
 from lightkurve_vae.transit.planet import Planet, deepest_secondary
-from lightkurve_vae.vetting.probabilities import Classifier
 from lightkurve_vae.views.fold import fold
 
 SUN = Star(radius=1, logg=4.438, teff=5772)
@@ -174,11 +173,8 @@ def test_the_position_of_the_dip_moves_the_odds():
     lc = lkv.simulate("tess", period=1.1, depth=0.002, impact=0.85, seed=0)
     folded = fold(prepare(lc, lc.ephemeris), "lightkurve")
     elsewhere, untested, here = (
-        Classifier.load()
-        .judge(folded, (0.5, 0.5), SUN, Check(name="centroid", passed=passed, message=""))
-        .result()
-        .planet
-        for passed in (False, None, True)
+        Classifier.load().judge(folded, (0.5, 0.5), SUN, position).result().planet
+        for position in (Position("centroid", False), None, Position("centroid", True))
     )
     assert elsewhere < min(untested, 0.5) and untested < here
 
@@ -188,4 +184,4 @@ def test_one_shallow_transit_among_three_condemns_nothing():
     second = np.abs(lc.time.value - lc.ephemeris.epoch_time.value - 8) < 0.5
     lc.flux[second] = 1 + 0.6 * (lc.flux[second] - 1)
     report = lc[lc.time.value < lc.time.value[0] + 22].vet(lc.ephemeris)
-    assert report.checks["odd_even"].failed and report.verdict == "inconclusive"
+    assert report.flags == ("consistency",) and report.verdict == "inconclusive"

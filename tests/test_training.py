@@ -3,17 +3,17 @@ import pandas as pd
 import pytest
 
 import lightkurve_vae as lkv
+from lightkurve_vae.classifier.inputs import classifier_inputs
+from lightkurve_vae.classifier.probabilities import Classifier
 from lightkurve_vae.cli import main
-from lightkurve_vae.vetting.classifier_inputs import classifier_inputs
-from lightkurve_vae.vetting.probabilities import Classifier
 
 torch = pytest.importorskip("torch")
 
+from lightkurve_vae.ephemeris.prepare import prepare  # noqa: E402
 from lightkurve_vae.networks import losses  # noqa: E402
 from lightkurve_vae.networks.export import arguments, build  # noqa: E402
 from lightkurve_vae.networks.forest import Forest, _steps  # noqa: E402
 from lightkurve_vae.networks.layers import LogNorm  # noqa: E402
-from lightkurve_vae.search.prepare import prepare  # noqa: E402
 from lightkurve_vae.training import loop  # noqa: E402
 from lightkurve_vae.training.examples import Examples, passes_flags, read_example  # noqa: E402
 from lightkurve_vae.views.fold import fold  # noqa: E402

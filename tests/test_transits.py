@@ -4,13 +4,14 @@ import pickle
 from dataclasses import replace
 
 import astropy.units as u
+import lightkurve as lk
 import numpy as np
 import pytest
 from astropy.time import Time
 from helpers import curve, warned
 
 import lightkurve_vae as lkv
-from lightkurve_vae.search.prepare import prepare
+from lightkurve_vae.ephemeris.prepare import prepare
 from lightkurve_vae.simulation.simulate import eclipses
 from lightkurve_vae.transit.aliases import shortest_period
 from lightkurve_vae.transit.ephemeris_fit import fit_line
@@ -86,6 +87,65 @@ def test_a_good_ephemeris_is_kept_with_its_errors():
     assert not report.refined and report.flags == () and report.ephemeris.period_err == 1 * u.s
 
 
+def test_one_very_late_transit_is_timed_and_found_with_the_others():
+    time = observing(1400, days=40)
+    lc = star(time, dips(time - 0.3 * (np.abs(time - EPOCH - 6 * PERIOD) < 1), depth=0.01))
+    for report in (lc.vet(PERIOD, EPOCH, DURATION), *lc.find_transits(progress=False)):
+        assert report.flags == ("timing",) and report.transits.used.all()
+        assert report.transits.o_minus_c.max() == pytest.approx(0.3, abs=0.03)
+
+
+def test_faint_transits_that_wander_keep_their_depth():
+    time = observing(1400, days=150)
+    late = 0.15 * np.sin(np.rint((time - EPOCH) / PERIOD) / 4)
+    report = star(time, dips(time - late, depth=5e-4)).vet(PERIOD, EPOCH, DURATION)
+    assert "timing" in report.flags and report.fit.depth == pytest.approx(5e-4, rel=0.2)
+
+
+@pytest.mark.parametrize("hours", [(-2.5, 2.5), (-0.5, 2.5)])
+def test_a_night_from_the_ground_sharpens_the_period(hours):
+    sector, night = observing(1400), EPOCH + 60 * PERIOD + np.arange(*hours, 1 / 30) / 24
+    alone = star(sector, dips(sector, depth=0.012))
+    slope = 1 + 0.03 * (night - night.mean())
+    both = lk.LightCurveCollection([alone, star(night, dips(night, depth=0.012) * slope, 1e-3)])
+    before, after = (data.vet(PERIOD, EPOCH, DURATION) for data in (alone, both))
+    assert len(after.transits) == len(before.transits) + 1
+    assert after.ephemeris.period_err < before.ephemeris.period_err / 2
+    assert abs(after.ephemeris.period.value - PERIOD) < 3 * after.ephemeris.period_err.value
+
+
+def test_two_planets_at_two_to_one_are_two_planets():
+    time = observing(1400, 1427)
+    lc = star(time, dips(time) * dips(time, 2 * PERIOD, EPOCH + 1.1, 2e-3, 0.13))
+    periods = [report.ephemeris.period.value for report in lc.find_transits(progress=False)]
+    assert periods == pytest.approx([PERIOD, 2 * PERIOD], rel=1e-3)
+
+
+def test_the_stars_density_chooses_among_aliases():
+    time = np.concatenate([observing(1400, days=4), observing(1456, days=4)])
+    lc = star(time, dips(time, 56, 1402, duration=0.29))
+    sun = lkv.Star(1, 4.44, 5772, radius_err=0.02, logg_err=0.02)
+    (known,), (unknown,) = (lc.find_transits(star=one, progress=False) for one in (sun, None))
+    assert unknown.ephemeris.period.value < 10 < 25 < known.ephemeris.period.value
+
+
+def test_a_secondary_on_a_phase_curve_keeps_its_depth():
+    time, period = observing(1400, 1427), 1.5
+    hidden = dips(time, period, EPOCH + period / 2) < 1 - 1e-3
+    glow = 6e-4 * (1 - np.cos(2 * np.pi * (time - EPOCH) / period)) / 2
+    report = star(time, dips(time, period) + glow * ~hidden, 1e-4).vet(period, EPOCH, DURATION)
+    assert (
+        report.secondary_depth == pytest.approx(6e-4, rel=0.1) and report.secondary_depth_err < 3e-5
+    )
+
+
+def test_a_sparse_survey_keeps_its_depth():
+    rng = np.random.default_rng(0)
+    time = np.sort(1400 + rng.choice(1000, 700) + rng.uniform(-0.15, 0.15, 700))
+    lc = star(time, dips(time, 1.7, depth=0.1), 0.01)
+    assert lc.vet(1.7, EPOCH, DURATION).fit.depth == pytest.approx(0.1, rel=0.12)
+
+
 def test_refining_does_not_jump_to_a_neighbouring_planets_transit():
     time = observing(1400)
     neighbour = dips(time, period=40, epoch=EPOCH + 2 * PERIOD + 0.35, depth=0.02)
@@ -111,7 +171,7 @@ def test_a_lone_event_is_a_single_transit_at_the_shortest_period_left():
     assert report.ephemeris.epoch_time.value == pytest.approx(1409, abs=0.005)
     with pytest.raises(ValueError, match="lower limit"):
         report.ephemeris.predict(1500, 1600)
-    assert lc.vet(4.5, 1409.0, 0.25, refine=False).verdict == "single transit"
+    assert lc.vet(4.5, 1409.0, 0.25, refine=False).verdict == "wrong period"
     # A period that the data allow is the user's knowledge, and stays.
     assert lc.vet(300, 1409.0, 0.25).ephemeris.period.value == 300
 
@@ -134,7 +194,7 @@ def test_aliases_are_the_periods_that_a_gap_leaves_open():
     lc = star(time, dips(time, period=true, epoch=1412.0, duration=0.2))
     found = lc.measure_transits(true, 1412.0, 0.2).ephemeris
     counts = sorted(round(300 / period.value) for period in found.aliases)
-    assert counts == [n for n in range(1, 24) if n != 7]
+    assert counts == [n for n in range(1, 23) if n != 7]
     windows = found.predict(1800, 1900, aliases=True)
     assert len(set(windows["period"].value)) > 15
     assert star(time, dips(time)).measure_transits(PERIOD, EPOCH, DURATION).ephemeris.aliases == ()
@@ -218,7 +278,7 @@ def test_a_trial_ephemeris_without_data_leaves_the_given_one(monkeypatch):
     time = observing(1400)
     kept = np.abs((time - EPOCH) % PERIOD - 0.4) > 0.15
     into_the_gaps = Drift(offset=0.4, per_cycle=0.0, worst=0.4, snr=50.0)
-    monkeypatch.setattr("lightkurve_vae.search.refine.find_drift", lambda _: into_the_gaps)
+    monkeypatch.setattr("lightkurve_vae.ephemeris.settle.find_drift", lambda _: into_the_gaps)
     report = star(time[kept], dips(time)[kept]).vet(PERIOD, EPOCH, DURATION)
     assert report.verdict == "planet candidate" and not report.refined
 

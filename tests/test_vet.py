@@ -37,7 +37,7 @@ def test_a_binary_at_half_its_period_is_caught_by_odd_and_even_depths():
 
 
 def test_the_parts_are_those_of_the_single_methods(lc, signal):
-    report = lc.vet(**signal)
+    report = lc.vet(**signal, refine=False)
     assert report.likeness.lpp == lc.transit_likeness(**signal).lpp
     assert report.fit.radius_ratio == lc.fit_transit(**signal).radius_ratio
     assert np.array_equal(report.embedding.mu, lc.to_vae_embedding(**signal).mu)
@@ -60,7 +60,7 @@ def test_results_are_frozen_pickle_and_show_themselves(lc, signal):
     assert "cannot see a blend" in repr(report) and report.plot().axes
     for result in (report, report.likeness, report.embedding, report.fit):
         assert "\n" not in repr(result) and "<table>" in result._repr_html_()
-        assert result.ephemeris.period == 3.5123 * u.day
+        assert result.ephemeris.period == report.ephemeris.period
         with pytest.raises(dataclasses.FrozenInstanceError):
             result.warnings = ()
 

@@ -2,7 +2,7 @@
 
 At most one of them is the source: the others see its light, or all see the instrument. Two signals
 are partners if they agree within their errors, and more closely than chance would bring about
-among so many signals.
+among this many signals.
 """
 
 from collections.abc import Iterator
@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 from scipy.spatial import KDTree
 
+from ..ephemeris.matching import AGREEMENT_SIGMA, Timing, compare
+from ..ephemeris.prepare import locate
 from ..inputs.curve import Curve
 from ..inputs.signal_list import Row
 from ..inputs.star_folder import star_of_name
 from ..numerics.arrays import Floats, Ints
-from ..search.prepare import locate
-from ..transit.matching import AGREEMENT_SIGMA, Timing, compare
 from ..vetting.findings import Findings
 
 # The key under which a row carries `ephemeris_note` to the end of the run.
@@ -52,7 +52,7 @@ def ephemeris_note(findings: Findings, curve: Curve) -> dict[str, Any]:
 def flag_contamination(rows: list[Row], sources: list[Any]) -> None:
     """``sources`` are equal for the rows of one light curve. The rows are changed in place."""
     for row in rows:
-        if "period" in row:
+        if "snr" in row:
             row["contamination"] = False
     for single in (False, True):
         kind = [i for i, row in enumerate(rows) if NOTE in row and row["single"] == single]

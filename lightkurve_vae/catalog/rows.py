@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from ..ephemeris.listed_signals import ListedStar
 from ..inputs.curve import Curve
 from ..inputs.signal_list import Entry, Row
-from ..search.listed_signals import ListedStar
 from ..vetting import table
 from ..vetting.findings import Findings, examine
 from ..vetting.methods import DEFAULT_RESULTS, Methods
@@ -47,7 +47,7 @@ class Vetting:
 
     def is_whole(self, rows: list[Row]) -> bool:
         """Whether every signal among the rows of an earlier run still has its page."""
-        signals = (row for row in rows if "period" in row)
+        signals = (row for row in rows if "snr" in row)
         return not self.site or all(has_page(self.site, row.get("report", "")) for row in signals)
 
     def row(self, findings: Findings, curve: Curve, entry: Entry, number: int) -> Row:

@@ -10,13 +10,13 @@ from typing import Any
 from astropy.table import Table
 from tqdm import tqdm
 
+from ..ephemeris.listed_signals import by_star
 from ..inputs.protect import checked_target
 from ..inputs.signal_list import Entry, Row
 from ..models.archive import FORMAT_VERSION
 from ..output.atomic import leaving_no_empty_folders
 from ..output.lock import sole_writer
 from ..output.text import as_unicode, show
-from ..search.listed_signals import by_star
 from ..version import __version__
 from ..vetting.table import as_table
 from . import contamination

@@ -10,18 +10,19 @@ from typing import Any, TypeAlias
 from astropy.table import Table
 from lightkurve import LightCurve, LightCurveCollection
 
+from ..ephemeris.listed_signals import read_star
 from ..inputs.ephemeris import Days
 from ..inputs.given_units import GivenUnits
 from ..inputs.quantities import positive_days, whole_number
 from ..inputs.signal_list import Entry, Row
 from ..inputs.star_list import star_entries
 from ..lpp.map import LPPMap
-from ..search.listed_signals import read_star
+from ..thresholds import Thresholds
 from ..vae.autoencoder import Autoencoder
 from ..vetting.methods import Methods
-from ..vetting.system import MAX_SIGNALS, System
-from ..vetting.table import SEPARATOR
-from ..vetting.verdict import FALSE_ALARM_LIMIT
+from ..vetting.system import MAX_SIGNALS, System, checked_limit
+from ..vetting.table import SEPARATOR, ephemeris_row
+from ..vetting.verdict import NO_SIGNAL
 from .rows import Vetting, failure, row_or_failure
 from .run import Run
 from .site.folder import site_path
@@ -38,8 +39,9 @@ def search_catalog(
     minimum_period: Days | None = None,
     maximum_period: Days | None = None,
     max_signals: int = MAX_SIGNALS,
-    false_alarm_limit: float = FALSE_ALARM_LIMIT,
+    false_alarm_limit: float | None = None,
     refine: bool = True,
+    thresholds: Thresholds | None = None,
     prior: float | Sequence[float] = 0.5,
     lpp_map: str | Path | LPPMap = "kepler",
     model: str | Path | Autoencoder = "s-vrae",
@@ -61,16 +63,17 @@ def search_catalog(
         As for `vet_catalog`. With an ``output``, a killed run resumes.
     minimum_period, maximum_period, max_signals, false_alarm_limit
         As for `find_transits`.
-    refine, prior, lpp_map, model, detrend
+    refine, thresholds, prior, lpp_map, model, detrend
         As for `vet`.
 
     Returns
     -------
     astropy.table.Table
         One row for each signal, numbered within its star in ``signal``. A star with none has one
-        row, with the verdict "no signal" and no period. A star that failed says why in ``error``.
+        row, with the verdict "no signal" and the ephemeris of its best peak. A star that failed
+        says why in ``error``.
     """
-    methods = Methods.chosen(prior, lpp_map, model, detrend, refine=refine)
+    methods = Methods.chosen(prior, lpp_map, model, detrend, refine=refine, thresholds=thresholds)
     limits = _checked_limits(minimum_period, maximum_period, max_signals, false_alarm_limit)
     units = GivenUnits(time_format, flux_unit)
     entries = [entry.assuming(units) for entry in star_entries(sources)]
@@ -112,22 +115,22 @@ class Searching(Vetting):
 
 
 def _empty(system: System) -> Row:
-    return {
+    peak = system.leftover and system.leftover.best_peak
+    return (ephemeris_row(peak) if peak else {}) | {
         "name": system.target,
-        "verdict": "no signal",
+        "verdict": NO_SIGNAL,
         "reasons": "The search found nothing significant.",
         "false_alarm_probability": system.leftover and system.leftover.false_alarm_probability,
     }
 
 
 def _checked_limits(
-    shortest: Days | None, longest: Days | None, most: int, chance: float
+    shortest: Days | None, longest: Days | None, most: int, chance: float | None
 ) -> dict[str, Any]:
     """Plain numbers. A mistake here would otherwise show only as an error on every star."""
     periods = {"minimum_period": shortest, "maximum_period": longest}
     days = {name: positive_days(x, name) for name, x in periods.items() if x is not None}
     if len(days) == 2 and days["minimum_period"] >= days["maximum_period"]:
         raise ValueError("minimum_period must be less than maximum_period.")
-    if not 0 < chance <= 1:
-        raise ValueError(f"false_alarm_limit must be above 0 and at most 1, not {chance!r}.")
+    chance = None if chance is None else checked_limit(chance)
     return days | {"max_signals": whole_number(most, "max_signals"), "false_alarm_limit": chance}

@@ -13,7 +13,7 @@ def summary_of(table: Table) -> str:
     run, failed = table.meta["lightkurve_vae"], table[table["error"] != ""]
     of_which = f"of which {len(failed):,} failed"
     if "stars" in run:
-        found = int(np.count_nonzero(~np.ma.getmaskarray(table["period"])))
+        found = int(np.count_nonzero(~np.ma.getmaskarray(table["signal"])))
         lines = [f"{_count(run['stars'], 'star')}, {of_which}; {_count(found, 'signal')}."]
     else:
         lines = [f"{_count(len(table), 'signal')}, {of_which}."]

@@ -11,6 +11,7 @@ from ..inputs.signal_list import entries_of, folder_of
 from ..inputs.signal_rows import SignalList, read_rows
 from ..lpp.map import LPPMap
 from ..output.text import as_unicode
+from ..thresholds import Thresholds
 from ..vae.autoencoder import Autoencoder
 from ..vetting.methods import DEFAULT_RESULTS, Methods
 from .own_columns import own_columns
@@ -28,6 +29,7 @@ def vet_catalog(
     results: Sequence[str] | str = DEFAULT_RESULTS,
     n_jobs: int | None = None,
     refine: bool = True,
+    thresholds: Thresholds | None = None,
     prior: float | tuple[float, float] = 0.5,
     lpp_map: str | Path | LPPMap = "kepler",
     model: str | Path | Autoencoder = "s-vrae",
@@ -59,7 +61,7 @@ def vet_catalog(
     n_jobs : int, optional
         Workers, as in joblib: -1 for all cores. For a Dask cluster, call this inside
         ``joblib.parallel_config(backend="dask")``.
-    refine, prior, lpp_map, model, detrend
+    refine, thresholds, prior, lpp_map, model, detrend
         As for `vet`.
     time_format, flux_unit : str, optional
         As for `read`, where neither the row nor the file says.
@@ -74,7 +76,7 @@ def vet_catalog(
         One row per signal, in the order given, with the list's own columns at the end. A row
         that failed says why in ``error``.
     """
-    methods = Methods.chosen(prior, lpp_map, model, detrend, results, refine)
+    methods = Methods.chosen(prior, lpp_map, model, detrend, results, refine, thresholds)
     listed = read_rows(signals)
     units = GivenUnits(time_format, flux_unit)
     files = folder_of(signals, folder)

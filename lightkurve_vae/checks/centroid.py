@@ -7,10 +7,10 @@ from typing import Any
 from ..inputs.crowding import aperture_share
 from ..position.centroid import CentroidOffset
 from ..result import with_error
-from ..views.fold import Fold
-from .check import Check, after_flattening
+from ..thresholds import DEFAULT, Thresholds
+from ..views.fold import FLATTENING, Fold
+from .check import Check, undecided
 
-_SIGMA = 3.0
 # In pixels. The centroid's aperture is wider than the flux's and holds sky and uncatalogued
 # stars, so even a lone target lies this far from the centre of light.
 _LONE_STAR = 0.2
@@ -25,7 +25,9 @@ _LEAST_DEPTH_SNR = 3.0
 _SATURATION = {"KEPMAG": 11.3, "TESSMAG": 6.8}
 
 
-def check_centroid(fold: Fold, measured: CentroidOffset | None) -> Check:
+def check_centroid(
+    fold: Fold, measured: CentroidOffset | None, thresholds: Thresholds = DEFAULT
+) -> Check:
     """The value is the source's offset in pixels, and the threshold the largest that passes."""
     curve = fold.signal.curve
     if curve.centroid is None:
@@ -39,15 +41,14 @@ def check_centroid(fold: Fold, measured: CentroidOffset | None) -> Check:
     allowed = allowed_offset(curve.meta)
     offset = with_error(measured.offset, measured.offset_err, ".2f") + " pixels"
     sigma = measured.sigma_beyond(allowed)
-    threshold = allowed + _SIGMA * measured.error_at(allowed)
+    threshold = allowed + thresholds.centroid_sigma * measured.error_at(allowed)
     passed: bool | None = True
-    message = f"The dip's source is {offset} from the centre of light, as the target may be."
-    if sigma > _SIGMA and curve.sap_flux is None and fold.was_flattened:
+    finding = f"The dip's source is {offset} from the centre of light"
+    message = f"{finding}, no further than the target itself may be."
+    if sigma > thresholds.centroid_sigma and curve.sap_flux is None and fold.was_flattened:
         # A filter cuts the depth and leaves the shift, whose ratio is the offset.
-        return after_flattening(
-            "centroid", f"The dip's source is {offset} from the centre of light"
-        )
-    if sigma > _SIGMA:
+        return undecided("centroid", finding, FLATTENING)
+    if sigma > thresholds.centroid_sigma:
         passed = False
         message = (
             f"The centroid moves in transit: the dip's source is {offset} from the centre of "
@@ -59,6 +60,14 @@ def check_centroid(fold: Fold, measured: CentroidOffset | None) -> Check:
     return Check(
         name="centroid", passed=passed, value=measured.offset, threshold=threshold, message=message
     )
+
+
+def beside_pixels(centroid: Check, pixels: Check) -> Check:
+    """The pixels see the star itself, where a centroid cannot tell it from a close neighbour."""
+    if not (centroid.failed and pixels.passed):
+        return centroid
+    finding = "The centroid moves in transit although the pixels put the dip on the target"
+    return undecided("centroid", finding, "a bright neighbour")
 
 
 def allowed_offset(meta: Mapping[str, Any]) -> float:

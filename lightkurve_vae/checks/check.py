@@ -30,6 +30,12 @@ class Check:
     message: str
     noteworthy: bool = False
 
+    def __post_init__(self) -> None:
+        # NumPy's False is not Python's, and users test with `is`.
+        for name, kind in (("passed", bool), ("value", float), ("threshold", float)):
+            if (given := getattr(self, name)) is not None:
+                object.__setattr__(self, name, kind(given))
+
     @property
     def failed(self) -> bool:
         return self.passed is False
@@ -52,7 +58,7 @@ def on_ready_fold(name: str) -> Check:
     return Check(name=name, passed=None, message="A ready-made fold shows no single transits.")
 
 
-def after_flattening(name: str, finding: str) -> Check:
-    """For a ``finding`` that an earlier filter gives real planets too."""
-    message = f"{finding}, but the earlier flattening of this light curve can cause that."
+def undecided(name: str, finding: str, cause: str) -> Check:
+    """For a ``finding`` that another ``cause`` gives real planets too."""
+    message = f"{finding}, but {cause} can cause that."
     return Check(name=name, passed=None, message=message, noteworthy=True)

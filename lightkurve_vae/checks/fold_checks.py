@@ -1,6 +1,8 @@
 """The checks that need no model, and so go with every result."""
 
 from ..inputs.warnings import Warnings
+from ..thresholds import DEFAULT, Thresholds
+from ..transit.secondary import Secondary
 from ..views.fold import Fold
 from .check import Check, warnings_of
 from .ephemeris import check_ephemeris
@@ -9,11 +11,17 @@ from .odd_even import check_odd_even
 from .secondary import check_secondary
 from .snr import check_snr
 
+# The hottest planets shine at up to this share of their transit's depth.
+_PLANETARY_SECONDARY = 0.1
 
-def fold_checks(fold: Fold) -> list[Check]:
+
+def fold_checks(fold: Fold, thresholds: Thresholds = DEFAULT) -> list[Check]:
     """For an ephemeris that is held as given."""
-    tests = (check_snr, check_ephemeris, check_odd_even, check_secondary, check_events)
-    return [test(fold) for test in tests]
+    checks = [test(fold, thresholds) for test in (check_snr, check_odd_even, check_events)]
+    if fold.dips.second_present:
+        other, depth = Secondary.of_box(fold), fold.dips.depth
+        checks.append(check_secondary(fold, other, depth, _PLANETARY_SECONDARY, thresholds))
+    return [*checks, check_ephemeris(fold)]
 
 
 def fold_warnings(fold: Fold, *more: Check) -> Warnings:

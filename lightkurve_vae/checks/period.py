@@ -1,17 +1,23 @@
 """Does the dip come once in every period: not less often, not more often, and more than once?"""
 
+from math import inf
+
 from ..transit.measurement import Measurement
 from .check import Check, without_dip
 
 
 def check_period(measured: Measurement) -> Check:
-    """The value is the period that the data suggest over the one that was used."""
+    """The value is the period that the data suggest over the one that was used.
+
+    It is None for a lone event, and infinite for one that was folded with empty cycles.
+    """
     found, signal = measured.repetition, measured.signal
     if found.single:
         message = "Only one event dips, so the period is not known."
         if signal.single:
             message += f" The data rule out every period under {signal.period:.4g} d."
-        return Check(name="period", passed=False, threshold=1, message=message)
+        value = None if signal.single else inf
+        return Check(name="period", passed=False, value=value, threshold=1, message=message)
     if found.factor == 1:
         if not measured.fold.dips.present:
             return without_dip("period")

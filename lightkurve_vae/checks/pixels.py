@@ -2,10 +2,9 @@
 
 from ..position.psf import ASTROMETRY_ERR
 from ..position.result import LEAST_SNR, DifferenceImage
+from ..thresholds import DEFAULT, Thresholds
 from .check import Check
 
-# The fit searches two axes, in which this is as rare as three sigma in one.
-_SIGMA = 3.5
 # In pixels. A Gaussian fitted to a real star may miss it by this much.
 _ON_TARGET = 0.2
 # A pass must rule out a source this many pixels away, by two sigma.
@@ -14,7 +13,9 @@ _RULED_OUT = 1.0
 _LONGEST_BLEED = 4
 
 
-def check_pixels(image: DifferenceImage | None, given: bool = True) -> Check:
+def check_pixels(
+    image: DifferenceImage | None, given: bool = True, thresholds: Thresholds = DEFAULT
+) -> Check:
     """The value is the source's offset in arcseconds, and the threshold the largest that passes.
 
     ``given`` says whether there were any pixel files.
@@ -29,12 +30,12 @@ def check_pixels(image: DifferenceImage | None, given: bool = True) -> Check:
     allowed = _ON_TARGET + image.target_doubt
     sigma, offset = image.sigma_beyond(allowed), image.describe_offset()
     passed: bool | None = None
-    if sigma > _SIGMA:
+    if sigma > thresholds.pixels_sigma:
         passed = False
         angle = image.position_angle
         direction = "" if angle is None else f", at position angle {angle.value:.0f}°"
         message = f"The dip comes from another star, {offset} from the target{direction}."
-    elif image.sigma_beyond(_ON_TARGET + ASTROMETRY_ERR) > _SIGMA:
+    elif image.sigma_beyond(_ON_TARGET + ASTROMETRY_ERR) > thresholds.pixels_sigma:
         message = (
             f"The dip is {offset} from the target's expected place, but the starlight is off that "
             "place too. The target may have moved, or be hidden by a brighter star."
@@ -48,7 +49,9 @@ def check_pixels(image: DifferenceImage | None, given: bool = True) -> Check:
         name="pixels",
         passed=passed,
         value=float(image.offset.value) if scale > 0 else None,
-        threshold=float(image.largest_within(allowed, _SIGMA) * scale) if scale > 0 else None,
+        threshold=float(image.largest_within(allowed, thresholds.pixels_sigma) * scale)
+        if scale > 0
+        else None,
         message=" ".join([message, *image.warnings]),
     )
 

@@ -3,21 +3,22 @@
 import numpy as np
 
 from ..inputs.star import Star
+from ..thresholds import DEFAULT, Thresholds
 from ..transit.planet import Planet
 from ..transit.result import TransitFit
 from .check import Check
 from .density import check_density
 
-# In Earth radii. The most inflated planets reach 2.1 times Jupiter's.
-LARGEST_PLANET = 24.0
 _SIGMAS = 2.0
 
 
-def check_radius(fit: TransitFit, star: Star, planet: Planet) -> Check:
+def check_radius(
+    fit: TransitFit, star: Star, planet: Planet, thresholds: Thresholds = DEFAULT
+) -> Check:
     """Its value is the least radius that the data allow, in Earth radii."""
 
     def untested(why: str) -> Check:
-        return Check(name="radius", passed=None, threshold=LARGEST_PLANET, message=why)
+        return Check(name="radius", passed=None, threshold=thresholds.radius, message=why)
 
     if star.solar_radii is None:
         return untested("The planet's size was not tested: the star's radius is not known.")
@@ -33,9 +34,10 @@ def check_radius(fit: TransitFit, star: Star, planet: Planet) -> Check:
     least = radius * max(least_ratio, 0) / fit.radius_ratio
     least *= np.exp(-_SIGMAS * star.solar_radii.share)
     size = f"at least {least:.3g}" if grazing else f"{radius:.3g}"
-    if least <= LARGEST_PLANET:
-        message = f"The companion measures {size} Earth radii, which a planet may."
-    elif check_density(fit, star, planet).failed:
+    if least <= thresholds.radius:
+        barely = " within its errors" if radius > thresholds.radius and not grazing else ""
+        message = f"The companion measures {size} Earth radii, small enough for a planet{barely}."
+    elif check_density(fit, star, planet, thresholds).failed:
         return untested(
             f"The planet's size was not tested: it would be {size} Earth radii, but the transit "
             "does not fit this star."
@@ -43,12 +45,12 @@ def check_radius(fit: TransitFit, star: Star, planet: Planet) -> Check:
     else:
         message = (
             f"The companion measures {size} Earth radii, and no planet is larger than about "
-            f"{LARGEST_PLANET:g}."
+            f"{thresholds.radius:g}."
         )
     return Check(
         name="radius",
-        passed=bool(least <= LARGEST_PLANET),
+        passed=bool(least <= thresholds.radius),
         value=float(least),
-        threshold=LARGEST_PLANET,
+        threshold=thresholds.radius,
         message=message,
     )

@@ -1,9 +1,7 @@
 """The ``ephemeris`` check where `vet` may have moved it: what changed, and why."""
 
-import numpy as np
-
+from ..ephemeris.settle import has_moved, largest_drift
 from ..inputs.signal import Signal
-from ..numerics.arrays import wrap
 from ..numerics.units import MINUTES_PER_DAY
 from ..transit.measurement import Measurement
 from .check import Check
@@ -18,16 +16,14 @@ def check_refinement(given: Measurement, used: Measurement, refine: bool) -> Che
         return check_ephemeris(used.blind_fold)
     # A search's own ephemeris is no news, and a lone event is told of by the period check.
     is_news = before.false_alarm_probability is None and after.single == before.single
-    if is_news and (before.period, before.epoch) != (after.period, after.epoch):
+    if is_news and used is not given and has_moved(before, used):
         return _refined(before, after)
     return ephemeris_holds(used.fold)
 
 
 def _refined(given: Signal, used: Signal) -> Check:
     """What changed. The value is the largest drift, in minutes."""
-    ends = used.epoch + used.period * used.cycle(used.curve.time[[0, -1]])
-    drifts = wrap(ends - given.epoch, given.period)
-    worst = float(drifts[np.abs(drifts).argmax()])
+    worst = largest_drift(given, used)
     message = f"The ephemeris was refined, because transits came up to {delay_in_words(worst)}."
     if change := used.period - given.period:
         seconds = change * MINUTES_PER_DAY * 60
@@ -36,8 +32,6 @@ def _refined(given: Signal, used: Signal) -> Check:
         message += " The epoch was moved, and the period kept."
     if abs(worst) > used.duration:
         message += mistaken_offset(worst, given.period, used.duration)
-    if used.duration != given.duration:
-        message += f" The duration was estimated again, as {used.duration * 24:.3g} h."
     return Check(
         name="ephemeris",
         passed=True,

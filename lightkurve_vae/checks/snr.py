@@ -1,7 +1,7 @@
 """Is there a dip at this ephemeris, and is it strong enough to believe?"""
 
 from ..numerics.arrays import wrap
-from ..views.drift import DETECTION_SNR
+from ..thresholds import DEFAULT, Thresholds
 from ..views.fold import Fold
 from .check import Check
 
@@ -15,22 +15,22 @@ _MISTAKEN_OFFSETS = {
 _RISING_SNR = -10
 
 
-def check_snr(fold: Fold) -> Check:
+def check_snr(fold: Fold, thresholds: Thresholds = DEFAULT) -> Check:
     dips = fold.dips
-    strong = dips.present and dips.snr >= DETECTION_SNR
-    message = f"The dip is {dips.depth * 1e6:.0f} ppm deep on average, at S/N {dips.snr:.1f}"
-    message += "." if strong else f", below the usual detection limit of {DETECTION_SNR}."
+    strong = dips.present and dips.snr >= thresholds.snr
+    message = f"The dip has an S/N of {dips.snr:.1f}"
+    message += "." if strong else f", below the detection limit of {thresholds.snr:g}."
     return Check(
         name="snr",
         passed=strong,
         value=dips.snr,
-        threshold=DETECTION_SNR,
+        threshold=thresholds.snr,
         message=message if dips.present else _no_dip(fold),
     )
 
 
 def mistaken_offset(days: float, period: float, duration: float) -> str:
-    """A sentence to append, if a dip so many days late fits an epoch in another time system."""
+    """A sentence to append, if a dip this many days late fits an epoch in another time system."""
     return "".join(
         f" That fits another time offset: an epoch in {mistake}."
         for mistake, offset in _MISTAKEN_OFFSETS.items()

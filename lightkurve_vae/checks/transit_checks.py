@@ -1,5 +1,6 @@
 """The checks on the transits one by one."""
 
+from ..thresholds import DEFAULT, Thresholds
 from ..transit.measurement import Measurement
 from .check import Check, on_ready_fold, without_dip
 from .consistency import check_consistency
@@ -14,9 +15,12 @@ _CHECKS = {
 }
 
 
-def transit_checks(measured: Measurement) -> list[Check]:
+def transit_checks(measured: Measurement, thresholds: Thresholds = DEFAULT) -> list[Check]:
     if measured.signal.curve.is_fold:
         return [on_ready_fold(name) for name in ("period", *_CHECKS)]
     present = measured.fold.dips.present
-    others = [test(measured) if present else without_dip(name) for name, test in _CHECKS.items()]
+    others = [
+        test(measured, thresholds) if present else without_dip(name)
+        for name, test in _CHECKS.items()
+    ]
     return [check_period(measured), *others]

@@ -14,12 +14,11 @@ from scipy.ndimage import median_filter
 from scipy.signal import savgol_filter
 
 from ..inputs.signal import GUARD, Signal
+from ..noise.grid import lay_out
+from ..noise.model import Variation, fast_variation, smooth_variation, star_variation
+from ..noise.segments import Segments, levels, split
+from ..noise.spoiled import spoiled_points
 from ..numerics.arrays import LEAST_NOISE, Bools, Floats, scatter, subsample
-from .bridge import bridged, defies_extrapolation
-from .grid import STRETCHES, choose_stretch, lay_out, without_spikes
-from .prefiltered import has_shoulders
-from .segments import Segments, levels, split
-from .spoiled import spoiled_points
 from .spots import is_spotted
 
 
@@ -32,23 +31,24 @@ class Detrended(NamedTuple):
     # The share of the trend's window that a transit fills, if the trend is a median of it.
     transit_share: float = 0.0
     spoiled_transits: int = 0
+    fast: bool = False
 
 
 # The window of Kepler's DV-median detrender.
 _MEDIAN_DURATIONS = 5
 # The shares of the data that may be hidden from a trend: by the transit, and with a second dip.
 _MOST_HIDDEN, _MOST_HIDDEN_BY_TWO = 0.95, 0.7
-# Transits at the edge of a gap are dropped only while they are the smaller part of all transits.
-_MOST_AT_EDGES = 0.45
 # A few flares in years of data bend too little of the trend to be worth a second fit.
 _LEAST_TO_REFIT = 0.005
-# Thompson et al. (2015) give the penalized smoother no weight within so many durations.
+# Thompson et al. (2015) give the penalized smoother no weight within this many durations.
 _PENALIZED_GUARD = 0.75
 # In durations: the smoother's length scale, at which it follows what `flatten` does.
 _PENALIZED_SCALE = 0.4
 _BISQUARE_SIGMA = 6
 # The windows of Mena et al. (2021) in points, and their clipping above and below in sigma.
 _MENA_FILTER, _MENA_MEDIAN, _MENA_HIGH, _MENA_LOW = 151, 25, 5, -40
+# In points. A median of this many adds about 2% to their noise.
+_SPARSE_MEDIAN = 41
 _savitzky_golay = partial(savgol_filter, polyorder=2, mode="nearest")
 
 
@@ -70,9 +70,13 @@ def _hidden(signal: Signal, durations: float, secondary: float | None) -> Bools:
 
 
 def lightkurve_flatten(signal: Signal, secondary: float | None = None) -> Detrended:
-    """``LightCurve.flatten`` over 3, 6 or 12 durations, with the transits bridged."""
-    trend, depth_noise = _bridged_trend(signal, split(signal), secondary, _trend_by_flatten)
-    return Detrended(_divide(signal.curve.flux, trend), depth_noise, bridged=True)
+    """``LightCurve.flatten`` over 3, 6 or 12 durations, with the transits bridged.
+
+    A star that varies faster than that can follow is predicted by an autoregression instead.
+    """
+    hidden = _hidden(signal, GUARD, secondary)
+    star = star_variation(signal, split(signal), hidden, _trend_by_flatten)
+    return Detrended(_divide(signal.curve.flux, star.flux), star.depth_noise, True, fast=star.fast)
 
 
 def _trend_by_flatten(flux: Floats, window: int) -> Floats:
@@ -84,52 +88,36 @@ def _trend_by_flatten(flux: Floats, window: int) -> Floats:
     return flux / flat.flux.value
 
 
-def _bridged_trend(
-    signal: Signal,
-    segments: Segments,
-    secondary: float | None,
-    smooth: Callable[[Floats, int], Floats],
-    stretches: tuple[int, ...] = STRETCHES,
-) -> tuple[Floats, float]:
-    hidden = _hidden(signal, GUARD, secondary)
-    grid = lay_out(signal, segments, hidden)
-    stretch, depth_noise = choose_stretch(grid, stretches)
-    grid = without_spikes(grid.stretched(stretch))
-    flux, extrapolated = bridged(grid)
-    trend = grid.at_points(smooth(flux, grid.window), segments)
-    if stretch > 1 and has_shoulders(signal, trend):
-        # Trial holes cannot show them. A narrow trend follows them, and gives back much of the
-        # depth that an earlier filter took.
-        return _bridged_trend(signal, segments, secondary, smooth, stretches=(1,))
-    inside = np.flatnonzero(hidden)
-    at_an_edge = inside[extrapolated[np.rint(grid.position[inside]).astype(np.intp)]]
-    # A transit with no baseline on one side is left out, if it is doubtful and others remain.
-    if 0 < len(at_an_edge) < _MOST_AT_EDGES * len(inside) and defies_extrapolation(grid, flux):
-        trend[at_an_edge] = np.nan
-    return trend, depth_noise
-
-
 def running_median(signal: Signal, secondary: float | None = None) -> Detrended:
     """Kepler's DV-median: a running median over five durations or one period."""
-    segments, flux, depth_noise = split(signal), signal.curve.flux, 1.0
-    if spotted := is_spotted(signal):
-        spots, depth_noise = _bridged_trend(signal, segments, secondary, _savitzky_golay)
-        flux = _divide(flux, spots)
+    segments = split(signal)
+    return _over_median(signal, segments, _spots(signal, segments, secondary))
+
+
+def adaptive_median(signal: Signal, secondary: float | None = None) -> Detrended:
+    """The same, after the star's variation has been removed where it is too fast for that."""
+    segments, fast = split(signal), None
+    if (hidden := signal.near_transit()).mean() <= _MOST_HIDDEN:
+        hidden = _hidden(signal, GUARD, secondary)
+        fast = fast_variation(signal, segments, hidden, lay_out(signal, segments, hidden))
+    return _over_median(signal, segments, fast or _spots(signal, segments, secondary))
+
+
+def _spots(signal: Signal, segments: Segments, secondary: float | None) -> Variation | None:
+    if not is_spotted(signal):
+        return None
+    hidden = _hidden(signal, GUARD, secondary)
+    grid = lay_out(signal, segments, hidden)
+    return smooth_variation(signal, segments, hidden, grid, _savitzky_golay)
+
+
+def _over_median(signal: Signal, segments: Segments, star: Variation | None) -> Detrended:
+    flux = signal.curve.flux if star is None else _divide(signal.curve.flux, star.flux)
     flux = _divide(flux, _median_trend(signal, segments, flux))
-    return Detrended(flux, depth_noise, spotted, signal.duration / _median_window(signal))
-
-
-def blind(signal: Signal) -> Floats:
-    """For a search, which knows a likely duration and no epoch: a running median, twice.
-
-    The first, smoothed, takes out the slopes on which the second would erase a transit.
-    """
-    segments, flux = split(signal), signal.curve.flux
-    trend = _median_trend(signal, segments, flux)
-    rough = replace(signal, curve=replace(signal.curve, flux=trend))
-    grid = lay_out(rough, segments, np.zeros(len(flux), bool)).stretched(2)
-    flux = _divide(flux, grid.at_points(_savitzky_golay(bridged(grid).flux, grid.window), segments))
-    return _divide(flux, _median_trend(signal, segments, flux))
+    share = signal.duration / _median_window(signal)
+    if star is None:
+        return Detrended(flux, transit_share=share)
+    return Detrended(flux, star.depth_noise, True, share, fast=star.fast)
 
 
 def _median_window(signal: Signal) -> float:
@@ -160,7 +148,7 @@ def penalized(signal: Signal, secondary: float | None = None) -> Detrended:
     """A robust second-difference smoother (Garcia 2010) that gives the transits no weight."""
     segments = split(signal, gap_in_cadences=10)
     grid = lay_out(signal, segments, _hidden(signal, _PENALIZED_GUARD, secondary))
-    stretch, depth_noise = choose_stretch(grid)
+    _, stretch, depth_noise = grid.trial
     stiffness = (_PENALIZED_SCALE * stretch * grid.flank) ** 4
     bend = stiffness * (grid.segment[2:] == grid.segment[:-2])
     # A trace of tension keeps the equations solvable for a segment with one cell or none.
@@ -204,6 +192,7 @@ def unchanged(signal: Signal, secondary: float | None = None) -> Detrended:
 DETRENDERS: dict[str | None, Callable[[Signal, float | None], Detrended]] = {
     "lightkurve": lightkurve_flatten,
     "median": running_median,
+    "adaptive-median": adaptive_median,
     "penalized": penalized,
     "mena2021": mena2021,
     None: unchanged,
@@ -212,22 +201,38 @@ DETRENDERS: dict[str | None, Callable[[Signal, float | None], Detrended]] = {
 
 def detrend_signal(signal: Signal, name: str | None, secondary: float | None = None) -> Detrended:
     """By the named detrender. Our own also leave out the stretches that they could not follow."""
+    if name not in (None, "mena2021"):
+        if signal.curve.is_sparse:
+            return _over_nearest_points(signal)
+        if (nights := signal.lone_nights) is not None:
+            return _without(signal, nights, partial(detrend_signal, name=name, secondary=secondary))
     found = DETRENDERS[name](signal, secondary)
     if name in (None, "mena2021") or (spoiled := spoiled_points(signal, found.flux)) is None:
         return found
     if found.bridged and spoiled.mean() > _LEAST_TO_REFIT:
         # A fitted trend is led astray far beyond such a stretch, so it is fitted again without.
-        rest = replace(signal, curve=signal.curve.select(~spoiled))
-        found, flux = DETRENDERS[name](rest, secondary), np.full(len(spoiled), np.nan)
-        flux[~spoiled] = found.flux
-        found = found._replace(flux=flux)
-        if (more := spoiled_points(signal, flux, spoiled)) is not None:
+        found = _without(signal, spoiled, lambda rest: DETRENDERS[name](rest, secondary))
+        if (more := spoiled_points(signal, found.flux, spoiled)) is not None:
             spoiled = more
     centres = signal.curve.time[spoiled & signal.near_transit(0.25)]
     return found._replace(
         flux=np.where(spoiled, np.nan, found.flux),
         spoiled_transits=len(np.unique(signal.cycle(centres))),
     )
+
+
+def _without(signal: Signal, rows: Bools, detrend: Callable[[Signal], Detrended]) -> Detrended:
+    found = detrend(replace(signal, curve=signal.curve.select(~rows)))
+    flux = np.full(len(rows), np.nan)
+    flux[~rows] = found.flux
+    return found._replace(flux=flux)
+
+
+def _over_nearest_points(signal: Signal) -> Detrended:
+    """For a survey that visits a star a few times a night, and shows only its slowest changes."""
+    curve, outside = signal.curve, ~_hidden(signal, GUARD, None)
+    level = median_filter(curve.flux[outside], _SPARSE_MEDIAN, mode="mirror")
+    return Detrended(_divide(curve.flux, np.interp(curve.time, curve.time[outside], level)))
 
 
 def checked_name(detrend: object) -> str | None:

@@ -9,9 +9,9 @@ import numpy as np
 from ..inputs.signal import Signal
 from ..numerics.arrays import LEAST_NOISE, median, scatter, subsample
 
-# A running median starts to follow a transit once one duration changes the flux by so many sigma.
+# A running median starts to follow a transit once one duration changes the flux by this many sigma.
 _STEEP = 2.0
-# A transit so many times deeper than that change survives the median anyway.
+# A transit this many times deeper than that change survives the median anyway.
 _DEEP = 8.0
 
 

@@ -7,7 +7,7 @@ from ..numerics.arrays import LEAST_NOISE, Bools, Floats, Ints, scatter, subsamp
 
 # The faintest pixels, this share of all, are the sky.
 _SKY_SHARE = 0.3
-# It slopes if there are so many of them, and a plane leaves less than this share of their range.
+# It slopes if there are this many of them, and a plane leaves less than this share of their range.
 _LEAST_FOR_SLOPE, _FLATTER = 8, 0.6
 _FLOOR_ROUNDS = 30
 # An unlit pixel has under this share of the light of any lit one.

@@ -1,6 +1,7 @@
 """Light curves, collections, time series and folds become one sorted, finite `Curve`."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,7 +10,7 @@ from astropy.time import Time
 from astropy.timeseries import TimeSeries
 from lightkurve import FoldedLightCurve, LightCurve, LightCurveCollection
 
-from ..numerics.arrays import Bools, Floats, Ints, median, subsample
+from ..numerics.arrays import Bools, Floats, Ints, median, scatter, subsample
 from .bad_points import sentinels, spikes, stray_times, unrepeated
 from .centroid import read_centroid
 from .crowding import FLUX_SHARE
@@ -27,6 +28,10 @@ MAX_POINTS = 50_000_000
 MIN_POINTS = 20
 # In days. No survey is so long, and MJD, BJD and the missions' own counts lie further apart.
 MAX_SPAN = 50_000
+# In days. Across a longer gap the flux level may have changed unseen.
+LONG_GAP = 0.3
+# A survey is sparse if it has fewer points than this between long gaps, at uneven steps.
+_SPARSE_POINTS, _UNEVEN_STEPS = 6, 0.05
 # One period of data with detrend=None is how the manual says to pass a ready-made fold. Its
 # span falls short of the period by a bin or two.
 _WHOLE_PERIOD = 0.97
@@ -109,9 +114,21 @@ class Curve:
         meta = self.meta
         return str(meta.get("LABEL") or meta.get("OBJECT") or meta.get("TARGETID") or "")
 
-    @property
+    @cached_property
     def cadence(self) -> float:
         return median(subsample(np.diff(self.time)))
+
+    @cached_property
+    def long_gaps(self) -> Ints:
+        """The first point after each."""
+        return np.flatnonzero(np.diff(self.time) > LONG_GAP) + 1
+
+    @cached_property
+    def is_sparse(self) -> bool:
+        """Whether its points are snapshots, whose spacing says nothing of their exposure."""
+        if self.is_fold or _SPARSE_POINTS * len(self.long_gaps) < len(self.time):
+            return False
+        return scatter(np.diff(self.time)) > _UNEVEN_STEPS * self.cadence
 
     @property
     def span(self) -> float:
@@ -135,7 +152,7 @@ class Curve:
         return self.select(keep).noting(reason, count) if reason else self.select(keep)
 
     def noting(self, reason: str, count: int) -> "Curve":
-        """With a warning that so many more rows were left out."""
+        """With a warning that this many more rows were left out."""
         count += self.left_out.get(reason, 0)
         if not count:
             return self

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..numerics.arrays import Floats, Ints
 
-# A cubic follows a pixel's light over a roll of about a pixel, given so many frames for each term.
+# A cubic follows a pixel's light over a roll of about a pixel, given this many frames a term.
 _POINTING_DEGREE, _FRAMES_PER_TERM = 3, 20
 
 

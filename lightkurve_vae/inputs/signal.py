@@ -17,6 +17,10 @@ _TIE_BREAK = 1e-9
 GUARD = 0.65
 # In periods. However long the transit, a fifth of the orbit is left for a baseline.
 _WIDEST_REACH = 0.4
+# In days: the exposure that a sparse survey is taken to have.
+_SNAPSHOT = 2 / 1440
+# A run of data is a night if it is shorter than this many durations, and this many days.
+_NIGHT_DURATIONS, _LONGEST_NIGHT = 4, 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +56,9 @@ class Signal:
     @cached_property
     def phase(self) -> Floats:
         """Days from the nearest mid-transit, in the order of time."""
-        time = self.curve.time
+        return self.phase_at(self.curve.time)
+
+    def phase_at(self, time: Floats) -> Floats:
         if self.alignment is not None:
             time = time - self.timing_offset(self.cycle(time))
         return wrap(time - (self.epoch - _TIE_BREAK), self.period)
@@ -73,7 +79,20 @@ class Signal:
 
     @cached_property
     def cadence(self) -> float:
-        return self.curve.bin_width or self.curve.cadence
+        """The time that one point stands for."""
+        return _SNAPSHOT if self.curve.is_sparse else self.curve.bin_width or self.curve.cadence
+
+    @cached_property
+    def lone_nights(self) -> Bools | None:
+        """The points in runs too short for a trend, where longer runs hold most of the data."""
+        time, start = self.curve.time, np.append(0, self.curve.long_gaps)
+        count = np.diff(start, append=len(time))
+        length = time[start + count - 1] - time[start]
+        short = length < min(_NIGHT_DURATIONS * self.duration, _LONGEST_NIGHT)
+        if self.curve.is_fold or not short.any() or length[short].sum() > length[~short].sum():
+            return None
+        nights = np.repeat(short, count)
+        return nights if (self.distance[~nights] < self.duration / 2).any() else None
 
     @property
     def exposure(self) -> float:
@@ -123,13 +142,13 @@ class Signal:
         return 0.0 if self.alignment is None else np.interp(cycles, *self.alignment)
 
     def near_transit(self, durations: float = GUARD, centre: float = 0.0) -> Bools:
-        """The points whose cadence reaches within so many durations of the phase ``centre``."""
+        """The points whose cadence reaches within this many durations of the phase ``centre``."""
         distance = np.abs(wrap(self.phase - centre, self.period)) if centre else self.distance
         reach = durations * self.duration + self.cadence / 2
         return distance < min(reach, _WIDEST_REACH * self.period)
 
     def cut_from(self, curve: Curve, durations: float = GUARD) -> Curve:
-        """The curve without the points within so many durations of these transits."""
+        """The curve without the points within this many durations of these transits."""
         rest = curve.without(replace(self, curve=curve).near_transit(durations))
         cut = self.period, self.epoch, self.duration * durations / GUARD
         return replace(rest, excluded=(*curve.excluded, cut))

@@ -12,7 +12,7 @@ from astropy.table import Table
 from ..numerics.arrays import Floats, median, subsample, white_noise
 from .quantities import unmasked
 
-# A trend is seen by its change over so many points, which rounding to float32 keeps below this.
+# A trend is seen by its change over this many points, which rounding to float32 keeps below this.
 _LAG, _ROUNDING = 10, 1e-6
 # A filter's trend has less than this share of the flux's white noise.
 _SMOOTH = 0.3

@@ -20,7 +20,7 @@ from ..views.warnings import scale_ranges, scales
 from .recipe import NASA_DR24, LPPRecipe
 from .view import lpp_view
 
-# The DR25 normalisation divides by this percentile of the scores of so many similar transits.
+# The DR25 normalisation divides by this percentile of the scores of this many similar transits.
 _PEERS, _PEER_PERCENTILE = 50, 75
 _ARRAYS = ("mean", "components", "reference", "reference_scores", "reference_places", "junk")
 
@@ -118,8 +118,8 @@ class LPPMap:
         **recipe
             Any attribute of `LPPRecipe`.
         """
+        from ..ephemeris.listed_signals import each_signal
         from ..inputs.signal_list import read_entries
-        from ..search.listed_signals import each_signal
 
         settings, detrender = LPPRecipe(**recipe), checked_name(detrend)
         folds = each_signal(

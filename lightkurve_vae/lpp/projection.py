@@ -23,7 +23,7 @@ class LocalityPreservingProjection(
     n_components : int
         The dimensions to keep. Data of lower rank give fewer.
     n_neighbors : int
-        Two samples are joined if either is among the other's so many nearest.
+        Two samples are joined if either is among the other's this many nearest.
     weights : {"binary", "heat"}
         The weight of a join: 1, as in the paper, or ``exp(-d**2 / (2 max d**2))``, as in
         NASA's code.

@@ -24,7 +24,7 @@ class LPPRecipe:
     inner_bins, outer_bins : int
         For "dr24": the bins across the transit and elsewhere. Their sum is the paper's N.
     inner_span : float
-        For "dr24": the inner bins reach so many durations to each side.
+        For "dr24": the inner bins reach this many durations to each side.
     empty_bins : {"interpolate", "zero"}
     sort_bins : bool
         Order all bins by phase, as the paper does. Otherwise the inner bins stay together, so
@@ -35,7 +35,7 @@ class LPPRecipe:
         Fit the projection to the known transits or, as the paper does, to every signal whose S/N
         is above ``min_snr``.
     k : int
-        The score is the mean distance to so many nearest reference transits.
+        The score is the mean distance to this many nearest reference transits.
     minkowski : float
         The order of that distance.
     contrast : float
@@ -44,7 +44,7 @@ class LPPRecipe:
     count_self : bool
         Whether a reference transit counts as its own neighbour when the threshold is set.
     sigmas : float
-        The threshold is the reference scores' median plus so many standard deviations.
+        The threshold is the reference scores' median plus this many standard deviations.
     """
 
     binning: str = "dr24"

@@ -16,7 +16,7 @@ from ..views.fold import View
 from .style import DATA, FAINT, ppm
 
 Limits = tuple[float, float]
-# Beyond so many points, a vector format takes them as one picture, to keep the file small.
+# Beyond this many points, a vector format takes them as one picture, to keep the file small.
 MOST_VECTOR_POINTS = 1500
 # Shares of the data's range: the room around them, and more above them for the legend.
 _X_MARGIN, _Y_MARGIN, _LEGEND_ROOM = 0.02, 0.06, 0.16

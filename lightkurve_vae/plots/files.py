@@ -24,7 +24,7 @@ _STYLE: list[Any] = ["default", {"svg.hashsalt": "chart"}]
 _NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 # matplotlib's settings belong to the whole process, and workers may be threads.
 _ONE_THREAD_AT_A_TIME = threading.Lock()
-# With so many dots to a pixel a picture is sharp on a fine screen, and a palette keeps it small.
+# With this many dots to a pixel a picture is sharp on a fine screen, and a palette keeps it small.
 _SHARPNESS, _COLORS = 2, 128
 
 

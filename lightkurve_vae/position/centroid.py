@@ -9,8 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import i0e, i1e
 
-from ..detrend.segments import LONG_GAP
-from ..inputs.curve import MIN_POINTS
+from ..inputs.curve import LONG_GAP, MIN_POINTS
 from ..numerics.arrays import LEAST_NOISE, Floats, Ints
 from ..views.fold import Fold
 from .windows import Windows, place_windows

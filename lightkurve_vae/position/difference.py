@@ -75,6 +75,10 @@ class _Segment:
         return float(weighted @ self.dimming.lost / np.sqrt(information)) if information > 0 else 0
 
 
+class AnotherStar(ValueError):
+    """The pixels are not those of the light curve's star."""
+
+
 def difference_image(signal: Signal, stamps: tuple[Stamp, ...]) -> DifferenceImage | None:
     """None if no stamp covers a transit."""
     segments = [segment for stamp in stamps if (segment := _measure(signal, stamp))]
@@ -176,7 +180,7 @@ def _require_same_star(curve: Curve, stamp: Stamp) -> None:
     if all(isinstance(angle, Real) for angle in places):
         apart = angular_separation(*places * u.deg).to(u.arcsec)
         if apart > _ANOTHER_STAR:
-            raise ValueError(
+            raise AnotherStar(
                 f"The pixels are centred {apart:.0f} from the light curve's star. Pass that "
                 "star's own pixel files."
             )

@@ -11,14 +11,14 @@ from scipy.linalg import cholesky, solve_triangular
 
 from ..inputs.pointing import moved_light
 from ..inputs.signal import Signal
-from ..numerics.arrays import LEAST_NOISE, MAD_TO_SIGMA, Floats, median, subsample, wrap
+from ..numerics.arrays import LEAST_NOISE, MAD_TO_SIGMA, Floats, median, subsample
 from .windows import place_windows
 
 # Frames that are enough to measure the covariance from one frame to the next.
 _SAMPLE_FRAMES = 3000
 # As a share of the brightest pixel. It stands in for the noise of noise-free frames.
 _LEAST_PIXEL_NOISE = 1e-5
-# Steps beyond so many sigma are cosmic rays, which `Windows.weights` deals with.
+# Steps beyond this many sigma are cosmic rays, which `Windows.weights` deals with.
 _COSMIC_RAY = 5.0
 
 
@@ -43,7 +43,7 @@ def measure_dimming(
     if windows is None:
         return None
     transit, response = windows.on_transit, windows.response
-    away = np.abs(wrap(time - signal.epoch, signal.period)) > (signal.duration + cadence) / 2
+    away = np.abs(signal.phase_at(time)) > (signal.duration + cadence) / 2
     sample = subsample(np.flatnonzero(away[1:] & away[:-1]), _SAMPLE_FRAMES)
     if len(sample) < 2:
         return None

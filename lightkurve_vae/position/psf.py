@@ -12,7 +12,7 @@ from ..numerics.arrays import LEAST_NOISE, Floats
 
 # The core's sigma in pixels: the sharpest, a usual and the most blurred star.
 _SHARPEST, _USUAL, _WIDEST = 0.25, 0.5, 1.5
-# The wings are a second Gaussian, with this share of the light and so many times the width.
+# The wings are a second Gaussian, with this share of the light and this many times the width.
 _WING_SHARE, _WING_WIDTH = 0.25, 2.5
 # The fit to the target takes the pixels within this distance, and may move as far.
 _FIT_RADIUS = 2.6
@@ -22,7 +22,7 @@ _SAME_PLACE = 0.25
 _SECOND_STAR, _RESOLVED = 0.2, 0.9
 # The error of a file's astrometry, and the most that an unstated proper motion adds to it.
 ASTROMETRY_ERR, _LARGEST_MOTION = 0.1, 1.5
-# A variance so many times the signal's leaves a pattern free.
+# A variance this many times the signal's leaves a pattern free.
 _FREE = 100.0
 
 

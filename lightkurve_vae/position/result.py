@@ -81,11 +81,11 @@ class DifferenceImage(Result):
         return self.snr >= LEAST_SNR
 
     def sigma_beyond(self, pixels: float) -> float:
-        """By how many sigma the data reject a source within so many pixels of the target."""
+        """By how many sigma the data reject a source within this many pixels of the target."""
         return float(np.sqrt(self._chi_square[self._distances <= pixels].min()))
 
     def largest_within(self, pixels: float, sigma: float) -> float:
-        """The offset that would lie ``sigma`` beyond so many pixels."""
+        """The offset that would lie ``sigma`` beyond this many pixels."""
         found = self.sigma_beyond(pixels)
         error = (self.offset_pixels - pixels) / found if found > 1 else self.offset_pixels_err
         return pixels + sigma * error

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..inputs.signal import GUARD, Signal
-from ..numerics.arrays import LEAST_NOISE, Bools, Floats, Ints, wrap
+from ..numerics.arrays import LEAST_NOISE, Bools, Floats, Ints
 
 # In durations: half the middle box, which leaves out ingress and egress, and a box on the side.
 _MIDDLE, _SIDE = 0.4, 1.5
@@ -79,7 +79,8 @@ def place_windows(time: Floats, signal: Signal, cadence: float, breaks: Ints) ->
     first, last = signal.cycle(time[[0, -1]])
     if last - first > len(time):
         return None
-    transits = signal.epoch + signal.period * np.arange(first, last + 1)
+    cycles = np.arange(first, last + 1)
+    transits = signal.epoch + signal.period * cycles + signal.timing_offset(cycles)
     controls = time[_control_points(edges)]
     centres = np.concatenate([transits, controls])
     segment = np.searchsorted(time[breaks], centres, side="right")
@@ -93,7 +94,7 @@ def place_windows(time: Floats, signal: Signal, cadence: float, breaks: Ints) ->
     start, stop, segment = start[usable], stop[usable], segment[usable]
     kernel = _kernel(time - time[0], start, stop, signal.duration + cadence)
     # A rounded box. It only weights the transits and takes them out of the controls.
-    phase = wrap(time - signal.epoch, signal.period) / ((signal.duration + cadence / 2) / 2)
+    phase = signal.phase_at(time) / ((signal.duration + cadence / 2) / 2)
     shape = np.maximum(1 - np.square(np.square(phase)), 0)
     response = -(kernel * _sums(shape, start, stop)).sum(1)
     on_transit = np.flatnonzero(usable) < len(transits)

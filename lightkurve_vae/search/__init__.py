@@ -1,1 +1,1 @@
-"""Finding what the user did not give: the duration, or the whole ephemeris."""
+"""The scan over periods and durations, and its significance. It returns peaks."""

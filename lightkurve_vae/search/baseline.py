@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..numerics.arrays import Floats, Ints
+from .binned_flux import BinnedFlux
 from .compiled import compiled
-from .points import Points
 
 # Keeps a segment with one or two points solvable, as a share of a cell's usual weight.
 _RIDGE = 1e-8
@@ -22,7 +22,7 @@ _SLOPE_REACH = 3
 class Grid(NamedTuple):
     """The cells of each segment, one segment after another, from ``edges[i]`` to ``edges[i + 1]``.
 
-    The middle of a cell lies ``number`` cell widths after the first point. ``roughness`` is
+    The middle of a cell lies ``number`` cell widths after the origin. ``roughness`` is
     the chi-squared of its points about a line, beyond what noise would give.
     """
 
@@ -50,8 +50,8 @@ class Fit(NamedTuple):
     misfit: Floats
 
 
-def gridded(points: Points, cell: float) -> Grid:
-    position = (points.time - points.time[0]) * (1 / cell)
+def gridded(points: BinnedFlux, cell: float) -> Grid:
+    position = (points.time - points.origin) * (1 / cell)
     first, last = (position[at] + 0.5 for at in (points.edges[:-1], points.edges[1:] - 1))
     edges = np.append(0, np.cumsum(last.astype(np.intp) - first.astype(np.intp) + 1))
     dimming, weight, roughness, *work = np.zeros((6, edges[-1]))
@@ -67,11 +67,11 @@ def fit_everywhere(grid: Grid, stiffness: float) -> Fit:
     return fit
 
 
-def baseline(points: Points, cell: float, stiffness: float) -> Floats:
+def baseline(points: BinnedFlux, cell: float, stiffness: float) -> Floats:
     """The smooth part of the dimming, at each point. It bridges the points that have no weight."""
     grid = gridded(points, cell)
     trend = grid.dimming - fit_everywhere(grid, stiffness).residual
-    return np.interp(points.time, points.time[0] + grid.number * cell, trend)
+    return np.interp(points.time, points.origin + grid.number * cell, trend)
 
 
 @compiled

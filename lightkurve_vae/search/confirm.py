@@ -12,57 +12,57 @@ from typing import NamedTuple
 import numpy as np
 
 from ..numerics.arrays import Floats
+from .binned_flux import BinnedFlux
 from .candidates import SINGLE_CADENCES, Candidate, Scan
 from .duration import LONGEST_SHARE, SCALE_PER_DURATION, Shape, best_shape, shape_at
 from .harmonics import across_gaps, fundamental
 from .limits import Limits
-from .points import Points
 
-# So many of the best peaks get a look, if this share of their S/N against white noise would win.
-_LOOKS, _PROMISE = 8, 0.6
+# This many of the best peaks get a look, if this share of their S/N against white noise would win.
+_LOOKS, _BEST_CASE_SHARE = 8, 0.6
 # A transit lasts about this much longer than the box that fits it best.
 _BOX_TO_TRANSIT = 1.15
-# The stack is fitted at scales of so many boxes. Above this S/N, a box may be far too short.
+# The stack is fitted at scales of this many boxes. Above this S/N, a box may be far too short.
 _SCALES, _STRONG_SCALES, _STRONG_SNR = (1.0, 2.0), (0.5, 4.0), 8.0
 # The stack is blind to slow noise, so only this share of its S/N can raise a peak.
 _TRUSTED_SHARE = 0.45
-# A peak keeps at most so many times the stack's S/N, or this S/N, which the stack cannot judge.
+# A peak keeps at most this many times the stack's S/N, or this S/N, which the stack cannot judge.
 _MOST_ABOVE_STACK, _FAINT_SNR = 1.5, 5.5
 # The stack speaks for transits whose depths differ by no more than this share.
 _DEPTH_SCATTER = 0.55
-# Noise seldom reaches this strength.
+# Noise seldom reaches this statistic.
 _ABOVE_NOISE = 4.0
-# Fewer transits than this are centred if each has this S/N, in steps of so many durations.
+# Fewer transits than this are centred if each has this S/N, in steps of this many durations.
 _FEW_EVENTS, _CLEAR_SNR, _SHIFTS = 10, 6.5, (0.2, 0.1, 0.05, 0.025)
 
 
 class Confirmed(NamedTuple):
     """A peak at its shortest period, and its duration from first to last contact, in days.
 
-    ``strength`` sets its false-alarm probability.
+    ``statistic`` sets its false-alarm probability.
     """
 
     peak: Candidate
     duration: float
-    strength: float
+    statistic: float
 
     @property
     def rank(self) -> float:
-        return _rank(self.peak, self.strength)
+        return _rank(self.peak, self.statistic)
 
 
-def _rank(peak: Candidate, strength: float) -> float:
+def _rank(peak: Candidate, statistic: float) -> float:
     """A single dip's stack lifts it over the noise, but not over a period that holds it."""
-    return max(peak.strength, min(strength, _ABOVE_NOISE)) if np.isinf(peak.period) else strength
+    return max(peak.statistic, min(statistic, _ABOVE_NOISE)) if np.isinf(peak.period) else statistic
 
 
-def ranked(tried: Scan, points: Points, limits: Limits) -> Iterator[Confirmed]:
+def ranked(tried: Scan, points: BinnedFlux, limits: Limits) -> Iterator[Confirmed]:
     """The candidates from best to worst. One that cannot win gets no look until it is needed."""
     looked: list[Confirmed] = []
     passed_over = []
     for place, peak in enumerate(tried.candidates):
         best = max((other.rank for other in looked), default=-np.inf)
-        if peak.strength > best or (place < _LOOKS and _promise(peak) > best):
+        if peak.statistic > best or (place < _LOOKS and _best_case(peak) > best):
             looked.append(_confirmed(peak, tried, points, limits))
         else:
             passed_over.append(peak)
@@ -70,16 +70,16 @@ def ranked(tried: Scan, points: Points, limits: Limits) -> Iterator[Confirmed]:
     yield from (_confirmed(peak, tried, points, limits) for peak in passed_over)
 
 
-def _promise(peak: Candidate) -> float:
-    """The strength that the stack might give it."""
+def _best_case(peak: Candidate) -> float:
+    """The statistic that the stack might give it."""
     _, depth, weight = peak.events.at(min(peak.period, 2 * peak.points.span), peak.epoch)
     if not len(weight):
-        return peak.strength
-    snr = peak.events.redness * (depth @ weight) / np.sqrt(weight.sum())
-    return _rank(peak, peak.at_snr(_PROMISE * max(float(snr), 0.0)).strength)
+        return peak.statistic
+    snr = peak.events.red_noise * (depth @ weight) / np.sqrt(weight.sum())
+    return _rank(peak, peak.at_snr(_BEST_CASE_SHARE * max(float(snr), 0.0)).statistic)
 
 
-def _confirmed(peak: Candidate, tried: Scan, points: Points, limits: Limits) -> Confirmed:
+def _confirmed(peak: Candidate, tried: Scan, points: BinnedFlux, limits: Limits) -> Confirmed:
     peak = across_gaps(fundamental(peak, tried, points, limits), limits)
     period, box = min(peak.period, 2 * points.span), _BOX_TO_TRANSIT * peak.events.duration
     strong = peak.snr > _STRONG_SNR
@@ -87,30 +87,30 @@ def _confirmed(peak: Candidate, tried: Scan, points: Points, limits: Limits) -> 
         min(share * box, LONGEST_SHARE * period)
         for share in (_STRONG_SCALES if strong else _SCALES)
     )
-    epoch = points.time[0] + peak.epoch
+    epoch = points.origin + peak.epoch
     shape = best_shape(points.time, points.dimming, period, epoch, (low, high), points.cadence)
     if not shape.snr:
-        return Confirmed(peak, low, peak.strength)
+        return Confirmed(peak, low, peak.statistic)
     if peak.seen < _FEW_EVENTS and shape.snr > _CLEAR_SNR * np.sqrt(max(peak.seen, 2)):
         peak, shape = _centred(peak, shape, points)
     snr = min(peak.snr, max(_MOST_ABOVE_STACK * shape.snr, _FAINT_SNR))
     peak = judged = peak.at_snr(max(snr, _TRUSTED_SHARE * _repeated_snr(shape)))
     if np.isinf(peak.period) and shape.duration > SINGLE_CADENCES * points.cadence:
         judged = peak.at_snr(max(snr, _TRUSTED_SHARE * shape.snr))
-    return Confirmed(peak, shape.duration, judged.strength)
+    return Confirmed(peak, shape.duration, judged.statistic)
 
 
-def _centred(peak: Candidate, shape: Shape, points: Points) -> tuple[Candidate, Shape]:
+def _centred(peak: Candidate, shape: Shape, points: BinnedFlux) -> tuple[Candidate, Shape]:
     """Move a few clear transits until their edges meet. Out of step, they stack up to a wide V."""
     single = bool(np.isinf(peak.period))
     period = min(peak.period, 2 * points.span)
     cycles = peak.events.at(period, peak.epoch)[0]
     first, count = (int(cycles[0]), int(np.ptp(cycles))) if len(cycles) else (0, 0)
-    start = points.time[0] + peak.epoch + first * period
+    start = points.origin + peak.epoch + first * period
     scale = min(SCALE_PER_DURATION * shape.duration, LONGEST_SHARE * period)
 
     def ephemeris(late: Floats) -> tuple[float, float]:
-        """With the first and the last transit so many days late."""
+        """With the first and the last transit this many days late."""
         return float(period + (late[1] - late[0]) / max(count, 1)), float(start + late[0])
 
     def snr(late: Floats) -> float:
@@ -129,7 +129,7 @@ def _centred(peak: Candidate, shape: Shape, points: Points) -> tuple[Candidate, 
     )
     if not moved.snr:
         return peak, shape
-    return replace(peak, period=np.inf if single else period, epoch=epoch - points.time[0]), moved
+    return replace(peak, period=np.inf if single else period, epoch=epoch - points.origin), moved
 
 
 def _repeated_snr(shape: Shape) -> float:

@@ -21,7 +21,7 @@ _ROUGH, _FINE = np.geomspace(0.45, 1.15, 7), np.geomspace(0.5, 1.2, 30)
 # must not tip the choice to a long V shape.
 _IMPACTS, _HANDICAPS = (0.3, 0.8, 1.0), np.array([0.0, 1.6, 6.4])
 _LEAST_SNR = 4.0
-# Misfit is measured over so many bins at a time, where red noise shows.
+# Misfit is measured over this many bins at a time, where red noise shows.
 _MISFIT_BINS = 8
 _PROFILE_PHASE = np.linspace(-0.5, 0.5, 201)
 

@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 
 from ..numerics.arrays import Floats, Ints
 from .compiled import compiled
-from .events import Events
+from .single_events import SingleEvents
 
 Shorts = NDArray[np.int16]
 
 # No event adds more sigma to a fold than this, or one glitch would win at every period.
 _CLIP = 5.0
-# With so many events the sum of their weights hardly varies, and is not folded.
+# With this many events the sum of their weights hardly varies, and is not folded.
 _MANY_EVENTS = 12
 _LARGEST = 2**15 - 1
 # The integers that stand for one sigma: fewer where there are many events to add.
@@ -27,7 +27,7 @@ _LEAST_SIGMA, _MOST_SIGMA = 2.5, 100.0
 # Those for the weight of a usual event, and for an S/N of 1.
 _UNIT_WEIGHT, _UNIT_SNR = 400.0, 200.0
 _LANES, _BLOCK = 16, 1024
-# Compiled code is deaf to Ctrl-C, so it returns after so many cells: a fraction of a second.
+# Compiled code is deaf to Ctrl-C, so it returns after this many cells: a fraction of a second.
 _CELLS_PER_CALL = 10**8
 # The parts of the work array, each as long as a fold.
 _EVIDENCE, _WEIGHT, _ZEROS, _FIRST, _SECOND, _THIRD, _PARTS = range(7)
@@ -41,7 +41,7 @@ class Peaks(NamedTuple):
     snr: Floats
 
 
-def fold_events(events: Events, shortest: float, longest: float, observed: float) -> Peaks:
+def fold_events(events: SingleEvents, shortest: float, longest: float, observed: float) -> Peaks:
     """Periods from ``shortest`` to ``longest`` days, in data that cover ``observed`` days."""
     periods = np.arange(int(shortest / events.cell), int(longest / events.cell) + 1)
     size, filled = len(events.weight), events.running_totals[1]

@@ -1,22 +1,19 @@
 """Telling a period from its multiples and fractions."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
-from ..inputs.signal import Signal
-from ..numerics.arrays import MAD_TO_SIGMA, Floats, median, wrap
+from ..numerics.arrays import Floats, median, wrap
+from .binned_flux import BinnedFlux
 from .candidates import Candidate, Scan, best_of
-from .events import Events
 from .limits import Limits
-from .points import Points
 from .scoring import scored
-from .stack import stacked
+from .single_events import SingleEvents
 
 # Data are sparse if they cover less than this share of their span. A campaign reaches so far.
 _SPARSE, _CAMPAIGN_DAYS = 0.5, 30.0
-# So many periods are tried on each side of a peak, at most, and the best so many are climbed.
+# This many periods are tried on each side of a peak, at most, and the best this many are climbed.
 _MOST_STEPS, _CLIMBED = 1000, 8
 _DIVISORS = (2, 3, 5, 7)
 # A fraction of the period is taken unless the data disfavour it by this log likelihood: a peak at
@@ -25,27 +22,21 @@ _BENEFIT_OF_DOUBT = 1.5
 # It is also taken if the dips in between are plain, at this S/N and this share of the depth, as
 # when one sector is more diluted than another.
 _PLAIN_SNR, _PLAIN_SHARE = 4.5, 0.2
-# Odd and even dips are two kinds of eclipse if they differ by so many sigma, and by this share of
-# the depth over the root of their number, which spots and the cadence can bring about.
-_UNLIKE_SIGMA, _UNLIKE_SHARE = 5.0, 0.4
-# Nearly all dips deeper than this are eclipses, and for them this share is enough.
-_ECLIPSE_DEPTH, _ECLIPSE_SHARE = 0.05, 0.03
-# A depth has this many times the variance of its own points, as its baseline is uncertain too.
-_BASELINE_NOISE = 2.0
-_ENOUGH_TO_CLIP, _CLIP_SIGMA = 10, 5.0
 
 
-def fundamental(found: Candidate, tried: Scan, points: Points, limits: Limits) -> Candidate:
+def fundamental(found: Candidate, tried: Scan, points: BinnedFlux, limits: Limits) -> Candidate:
     """The shortest fraction of the period at which the dips go on."""
     if np.isinf(found.period):
         return found
-    rivals = [other for other in tried.candidates if other.merit > found.merit - _BENEFIT_OF_DOUBT]
+    rivals = [
+        other for other in tried.candidates if other.log_odds > found.log_odds - _BENEFIT_OF_DOUBT
+    ]
     found = next((other for other in rivals if _is_fraction(other, found)), found)
     for divisor in _DIVISORS:
         while _goes_on_between(found, divisor, limits):
             shorter = replace(found, period=found.period / divisor)
             shorter = _retried(shorter, tried.series, points, limits)
-            found = replace(shorter, merit=max(shorter.merit, found.merit))
+            found = replace(shorter, log_odds=max(shorter.log_odds, found.log_odds))
     return found
 
 
@@ -70,7 +61,7 @@ def across_gaps(found: Candidate, limits: Limits) -> Candidate:
     snr = scored(events, period, np.full(len(period), anchor), climb=False).snr
     top = period[np.argsort(-snr)[:_CLIMBED]]
     peaks = best_of(events, top, np.full(len(top), anchor), points, limits)
-    return max([found, *peaks], key=lambda peak: peak.merit)
+    return max([found, *peaks], key=lambda peak: peak.log_odds)
 
 
 def _is_fraction(other: Candidate, found: Candidate) -> bool:
@@ -82,7 +73,9 @@ def _is_fraction(other: Candidate, found: Candidate) -> bool:
     return bool(np.abs(misses).max(initial=0) < found.events.duration / 2)
 
 
-def _retried(found: Candidate, series: list[Events], points: Points, limits: Limits) -> Candidate:
+def _retried(
+    found: Candidate, series: list[SingleEvents], points: BinnedFlux, limits: Limits
+) -> Candidate:
     """The best peak near an ephemeris, at its own duration and the two beside it."""
     own = series.index(found.events)
     start = np.array([found.period]), np.array([found.epoch])
@@ -92,7 +85,7 @@ def _retried(found: Candidate, series: list[Events], points: Points, limits: Lim
         if 2 * events.duration < found.period
         for peak in best_of(events, *start, points, limits)
     ]
-    return max(peaks, key=lambda peak: peak.merit, default=found)
+    return max(peaks, key=lambda peak: peak.log_odds, default=found)
 
 
 def _goes_on_between(found: Candidate, divisor: int, limits: Limits) -> bool:
@@ -114,38 +107,6 @@ def _goes_on_between(found: Candidate, divisor: int, limits: Limits) -> bool:
     # Strong dips have given up some of their weight, so here each counts once.
     snr = (evidence / np.sqrt(weight))[~own].sum() / np.sqrt(np.count_nonzero(~own))
     return bool(snr > _PLAIN_SNR and median(depth[~own]) > _PLAIN_SHARE * level)
-
-
-def deeper_of_two(points: Points, signal: Signal) -> float | None:
-    """The time of a primary eclipse, if odd and even dips differ as those of a binary do."""
-    period, epoch = signal.period, signal.epoch
-    stack_of = partial(stacked, points.time, points.dimming, period, epoch, signal.duration)
-    stack = stack_of()
-    eclipsing = stack is not None and len(stack.depth) and median(stack.depth) > _ECLIPSE_DEPTH
-    stack = stack_of(own_shape=True) if eclipsing else stack
-    if stack is None:
-        return None
-    odd, depth, weight = stack.cycle % 2, stack.depth, stack.depth_weight
-    if len(depth) < 3 or odd.min() == odd.max():
-        return None
-    if len(depth) >= _ENOUGH_TO_CLIP:
-        # An event that a gap has cut, or a flare has filled, would hide a small difference.
-        residual = depth - np.array([median(depth[odd == side]) for side in (0, 1)])[odd]
-        size = np.abs(residual) * np.sqrt(weight)
-        weight = weight * (size <= _CLIP_SIGMA * max(MAD_TO_SIGMA * median(size), 1))
-    totals = np.bincount(odd, weight)
-    if not totals.all():
-        return None
-    means = np.bincount(odd, weight * depth) / totals
-    # Each mean is as uncertain as its noise says, or as the scatter about both means, if more.
-    scatter = weight @ (depth - means[odd]) ** 2 / weight.sum() * len(depth) / (len(depth) - 2)
-    variance = np.maximum(
-        _BASELINE_NOISE / totals, scatter * np.bincount(odd, weight**2) / totals**2
-    )
-    error = np.sqrt(variance.sum())
-    share = _ECLIPSE_SHARE if eclipsing else _UNLIKE_SHARE
-    least = max(_UNLIKE_SIGMA * error, share * means.max() / np.sqrt(len(depth)))
-    return epoch + period * int(means.argmax()) if np.ptp(means) > least else None
 
 
 def _weighted_median(values: Floats, weights: Floats) -> float:

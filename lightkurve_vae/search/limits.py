@@ -17,12 +17,16 @@ _SHORTEST_DURATION, _LONGEST_DURATION = 20 / 1440, 1.25
 _DURATION_STEP = 1.5
 # The least duration and period that the cadence can show.
 _DURATION_CADENCES, _PERIOD_CADENCES = 1.9, 6
-# A duration needs so many times its length of data, to be told from the star's own variation.
+# A duration needs this many times its length of data, to be told from the star's own variation.
 _DURATIONS_OF_DATA = 12
-# Keeps the memory bounded: the span holds at most so many of the shortest duration.
+# Keeps the memory bounded: the span holds at most this many of the shortest duration.
 _MOST_DURATIONS = 1e6
 # A peak may settle this share beyond a limit.
 _SLACK = 1e-3
+
+
+class TooShortToSearch(ValueError):
+    """The light curve holds no orbit of the shortest period."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,8 @@ class Limits:
         high = min(asked, span)
         # The default range is pointless on less data than four of its shortest periods.
         if not 0.01 <= low < (high / 4 if shortest is None and longest is None else high):
-            raise ValueError(
+            too_short = 0.01 <= low < asked and (shortest is None or low >= span)
+            raise (TooShortToSearch if too_short else ValueError)(
                 f"Cannot search periods from {low:.3g} to {high:.3g} d in {span:.3g} d of data. "
                 "Give period and epoch_time, or other limits to find_ephemeris."
             )

@@ -12,15 +12,15 @@ from scipy import fft
 
 from ..numerics.arrays import MAD_TO_SIGMA, Floats, Ints, median, subsample
 from .baseline import baseline
-from .points import Points
+from .binned_flux import BinnedFlux
 
 # Slower variation, in cycles a day, is left to the baseline.
 _SLOWEST = 0.3
-# A trend that bends over so many days, in so many cells, takes little of anything faster.
+# A trend that bends over this many days, in this many cells, takes little of anything faster.
 _TREND_DAYS, _TREND_CELLS = 0.8, 6
-# Peaks are removed from so many times the power around them, and looked at from so many.
+# Peaks are removed from this many times the power around them, and looked at from this many.
 _CERTAIN, _LIKELY = 20.0, 6.0
-# The power around a peak is the median over so many cycles a day, and at least so many samples.
+# The power around a peak is the median over this many cycles a day, and at least this many samples.
 _BAND, _BAND_SAMPLES = 1.0, 48
 _SKEW_OF_DIPS, _KURTOSIS_OF_DIPS = 0.7, 5.0
 _ROUNDS = 12
@@ -34,7 +34,7 @@ _PADDING = 1.25
 _LEAST_POINTS, _CADENCE_SAMPLES = 200, 15
 
 
-def without_pulsations(points: Points) -> Points:
+def without_pulsations(points: BinnedFlux) -> BinnedFlux:
     waves = np.zeros(len(points.time))
     cell = max(_TREND_DAYS / _TREND_CELLS, points.cadence)
     residual = points.dimming - baseline(points, cell, _TREND_DAYS / cell)
@@ -45,7 +45,7 @@ def without_pulsations(points: Points) -> Points:
     return replace(points, dimming=points.dimming - waves) if waves.any() else points
 
 
-def _campaigns(points: Points) -> Iterator[tuple[slice, float]]:
+def _campaigns(points: BinnedFlux) -> Iterator[tuple[slice, float]]:
     time, start, cadence, edges = points.time, 0, 0.0, points.edges
     steps = points.sampled(np.append(np.diff(time), points.cadence), _CADENCE_SAMPLES)
     cadences = np.where(np.diff(edges) > _CADENCE_SAMPLES, steps, 0)

@@ -6,9 +6,9 @@ import numpy as np
 
 from ..numerics.arrays import Floats
 from .compiled import compiled
-from .events import Events
+from .single_events import SingleEvents
 
-# No event counts as deeper than so many typical depths, plus so many sigma.
+# No event counts as deeper than this many typical depths, plus this many sigma.
 _CAP_DEPTHS, _CAP_SIGMA = 1.5, 2.5
 # Where the cells happen to fall changes a transit's depth by about this share.
 _DEPTH_SPREAD = 0.25
@@ -16,11 +16,11 @@ _DEPTH_SPREAD = 0.25
 _LEAST_REST = 3.0
 # An event counts as a whole one from this share of the mean weight.
 _WHOLE_WEIGHT = 1 / 3
-# A peak is climbed in steps of so many cells, at mid-data and at the outer events.
+# A peak is climbed in steps of this many cells, at mid-data and at the outer events.
 _STEPS = (1.0, 0.5, 0.25)
 # With more events than this, a small move hardly changes the sum of their weights.
 _MANY_EVENTS = 50
-# The noise is measured again without a signal's cells, to so many each side, if this share is left.
+# The noise is measured again without a signal's cells, this far each side, if this share is left.
 # Its variance may fall to this share.
 _OWN_CELLS, _LEAST_LEFT, _LEAST_VARIANCE = 2, 0.3, 0.5
 _TINY = 1e-30
@@ -35,14 +35,14 @@ class Scores(NamedTuple):
     seen: Floats
 
 
-def scored(events: Events, period: Floats, epoch: Floats, climb: bool) -> Scores:
+def scored(events: SingleEvents, period: Floats, epoch: Floats, climb: bool) -> Scores:
     """With ``climb``, each trial first moves to the top of its peak."""
     period, (snr, count) = period / events.cell, np.zeros((2, len(period)))
     epoch = epoch / events.cell % period
     # Room for the events of the shortest period, also once it has climbed.
     work = np.empty((2, int(2 * len(events.weight) / period.min()) + 8))
     series = events.evidence, events.weight, *events.running_totals
-    _score(*series, events.redness, period, epoch, snr, count, climb, *work)
+    _score(*series, events.red_noise, period, epoch, snr, count, climb, *work)
     return Scores(period * events.cell, epoch * events.cell, snr, count)
 
 
@@ -126,7 +126,7 @@ def _score(
     weight: Floats,
     squares: Floats,
     filled: Floats,
-    redness: float,
+    red_noise: float,
     period: Floats,
     epoch: Floats,
     snr: Floats,
@@ -150,4 +150,4 @@ def _score(
             cells -= filled[right] - filled[left]
         if snr[i] and cells > _LEAST_LEFT * filled[-1]:
             ratio = (square / cells) / (squares[-1] / filled[-1])
-            snr[i] /= np.sqrt(max(ratio, 1 / redness**2, _LEAST_VARIANCE))
+            snr[i] /= np.sqrt(max(ratio, 1 / red_noise**2, _LEAST_VARIANCE))

@@ -7,10 +7,10 @@ import numpy as np
 from ..numerics.arrays import LEAST_NOISE, Floats, Ints, median
 from .compiled import compiled
 
-# The baseline is fitted from so many durations off mid-transit, out to so many.
+# The baseline is fitted from this many durations off mid-transit, out to this many.
 _FLANK, _REACH = 0.6, 2.0
 BINS = 64
-# Depths are averaged within so many durations of mid-transit, where the shape matters least.
+# Depths are averaged within this many durations of mid-transit, where the shape matters least.
 _CORE = 0.33
 # Flanks this much noisier than the usual ones are more than chance.
 _NOISY = 2.0
@@ -38,13 +38,8 @@ def stacked(
     epoch: float,
     duration: float,
     flat: bool = False,
-    own_shape: bool = False,
 ) -> Stack | None:
-    """None if no transit has data on both sides. A ``flat`` curve gets constant baselines.
-
-    With ``own_shape``, depths are fitted to the stack itself. That needs a high S/N, and frees them
-    from where the cadences happen to fall.
-    """
+    """None if no transit has data on both sides. A ``flat`` curve gets constant baselines."""
     reach = min(_REACH * duration, period / 2)
     first, last = np.rint((time[[0, -1]] - epoch) / period).astype(int)
     cycle = np.arange(first, last + 1)
@@ -58,21 +53,12 @@ def stacked(
     if not used.any():
         return None
     weight = used / np.maximum(variance / _NOISY, max(median(variance[used]), LEAST_NOISE**2))
-
-    def matched(shape: Floats) -> Stack:
-        sums, fits = np.zeros((2, BINS)), np.zeros((2, len(cycle)))
-        events = centre, start, stop, baselines, weight
-        _add_up(time, dimming, *events, duration, reach, shape, sums, fits)
-        seen = used & (fits[1] > 0)
-        overlap, norm = fits[:, seen]
-        mean = sums[0] / np.maximum(sums[1], 1e-300)
-        return Stack(reach, mean, sums[1], cycle[seen], overlap / norm, norm * weight[seen])
-
-    distance = (np.arange(BINS) + 0.5) * reach / BINS / duration
-    stack = matched((distance < _CORE).astype(float))
-    if own_shape and (deepest := stack.dimming.max()) > 0:
-        return matched(stack.dimming / deepest * (distance < _FLANK))
-    return stack
+    sums, fits = np.zeros((2, BINS)), np.zeros((2, len(cycle)))
+    _add_up(time, dimming, centre, start, stop, baselines, weight, duration, reach, sums, fits)
+    seen = used & (fits[1] > 0)
+    total, count = fits[:, seen]
+    mean = sums[0] / np.maximum(sums[1], 1e-300)
+    return Stack(reach, mean, sums[1], cycle[seen], total / count, count * weight[seen])
 
 
 @compiled
@@ -127,11 +113,10 @@ def _add_up(
     weight: Floats,
     duration: float,
     reach: float,
-    shape: Floats,
     sums: Floats,
     fits: Floats,
 ) -> None:
-    """Fill in the stack's ``sums``, and each transit's ``fits`` to the ``shape``."""
+    """Fill in the stack's ``sums``, and in ``fits`` the sum and count of each transit's core."""
     for event in range(len(centre)):
         level, slope, bend = baselines[event, 0], baselines[event, 1], baselines[event, 2]
         for i in range(start[event], stop[event]):
@@ -140,5 +125,6 @@ def _add_up(
             place = min(int(abs(x) * duration / reach * BINS), BINS - 1)
             sums[0, place] += weight[event] * y
             sums[1, place] += weight[event]
-            fits[0, event] += shape[place] * y
-            fits[1, event] += shape[place] ** 2
+            if abs(x) < _CORE:
+                fits[0, event] += y
+                fits[1, event] += 1

@@ -11,21 +11,21 @@ from .compiled import compiled, middle
 
 # From nearly straight to a baseline that bends within a duration, in cells.
 STIFFNESSES = (24.0, 10.0, 4.5, 2.2, 1.2)
-# A score counts as noise up to so many sigma. Beyond, it may be a transit.
+# A score counts as noise up to this many sigma. Beyond, it may be a transit.
 NOISE_CLIP = 3.0
-# So many scores measure their scatter well enough.
+# This many scores measure their scatter well enough.
 _SAMPLES = 3000
 # A cell with less than this share of the mean weight lies in a gap.
 _LEAST_WEIGHT = 0.01
 
 
 class Choice(NamedTuple):
-    """``scatter`` is that of the scores, and ``redness`` that over what white noise would give."""
+    """``scatter`` is that of the scores, and ``red_noise`` that over white noise's."""
 
     stiffness: float
     fit: Fit
     scatter: float
-    redness: float
+    red_noise: float
     sensitivity: float
 
 

@@ -5,22 +5,22 @@ import numpy as np
 
 from ..numerics.arrays import MAD_TO_SIGMA, Bools, Floats, median, subsample
 from .baseline import baseline
-from .points import Points
+from .binned_flux import BinnedFlux
 
-# Noise is measured in blocks of so many days, and of at least so many points.
+# Noise is measured in blocks of this many days, and of at least this many points.
 _NOISE_DAYS, _NOISE_POINTS = 0.5, 48
 _NEIGHBOUR_BLOCKS = 4
 # Keeps the weights of noise-free data finite, and their sums within single precision.
 _LEAST_NOISE = 1e-7
-# Outliers are judged against a running median over so many days.
+# Outliers are judged against a running median over this many days.
 _OUTLIER_DAYS, _OUTLIER_SIGMA = 0.25, 4.0
 # A point in a transit may be this many times lower than its lower neighbour.
 _STEEPEST_INGRESS = 3.0
-# The slope under them is that of a trend that bends over so many days, in so many cells.
+# The slope under them is that of a trend that bends over this many days, in this many cells.
 _SLOPE_DAYS, _SLOPE_CELLS = 0.25, 5
 
 
-def weighted(points: Points) -> Points:
+def weighted(points: BinnedFlux) -> BinnedFlux:
     """Turn weights that count cadences into inverse variances, and deal with outliers."""
     weight = points.weight / _local_noise(points) ** 2
     limit, excess = _OUTLIER_SIGMA / np.sqrt(weight), _excess(points.dimming, points.cadence)
@@ -34,7 +34,7 @@ def weighted(points: Points) -> Points:
         cell = max(_SLOPE_DAYS / _SLOPE_CELLS, points.cadence)
         level = points.dimming - baseline(points, cell, _SLOPE_DAYS / cell)
         high &= _is_high(_excess(level, points.cadence), limit)
-    return Points(points.time[~high], dimming[~high], weight[~high])
+    return BinnedFlux(points.time[~high], dimming[~high], weight[~high])
 
 
 def _excess(dimming: Floats, cadence: float) -> Floats:
@@ -49,7 +49,7 @@ def _is_high(excess: Floats, limit: Floats) -> Bools:
     return excess < -np.maximum(limit, _OUTLIER_SIGMA * spread)
 
 
-def _local_noise(points: Points) -> Floats:
+def _local_noise(points: BinnedFlux) -> Floats:
     """The white noise of one cadence, at each point."""
     value, variance, size = points.dimming, 1 / points.weight, len(points.time)
     if size < 3:

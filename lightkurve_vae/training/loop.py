@@ -25,7 +25,7 @@ _WARM_UP = 0.1
 
 @dataclass(frozen=True)
 class Schedule:
-    """Adam for so many ``epochs``, at a constant ``rate`` or in one cycle that peaks there."""
+    """Adam for this many ``epochs``, at a constant ``rate`` or in one cycle that peaks there."""
 
     epochs: int
     batch_size: int

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from ..ephemeris.listed_signals import each_signal
 from ..inputs.signal import Signal
 from ..inputs.signal_list import Entry
-from ..search.listed_signals import each_signal
 from ..views.fold import GLOBAL_BINS, fold
 from .examples import Example, Examples, read_example
 

@@ -12,6 +12,7 @@ _MISFIT = 25.0
 _FEW_EVENTS, _LONG_GAP, _MISCOUNT = 10, 0.2, 20
 # A transit would have been seen if its middle lay within this many durations of data.
 _SEEN_WITHIN = 0.1
+_PART_SEEN_WITHIN, _PART_SEEN_SNR = 0.3, (8.0, 20.0)
 # A lone transit is strong, so even a part of its repeat would have been seen.
 _WHOLLY_CLEAR = 0.5
 _MOST_TRIALS = 20_000
@@ -35,23 +36,28 @@ def shortest_period(time: Floats, epoch: float, duration: float) -> float:
 
 def find_aliases(signal: Signal, events: Events, epoch_err: float) -> tuple[float, ...]:
     """The other periods that fit every transit, and put none where the data show no dip."""
-    cycle, snr = events.cycle[events.whole], events.snr[events.whole]
-    if len(cycle) < 2 or (
-        len(cycle) > _FEW_EVENTS and np.diff(cycle).max() < _LONG_GAP * np.ptp(cycle)
-    ):
+    cycle, snr = events.cycle[events.usable], events.snr[events.usable]
+    if len(cycle) < 2:
         return ()
-    weight = events.depth_err[events.whole] ** -2
+    weight = events.depth_err[events.usable] ** -2
     share = weight / weight.sum()
     since, count = (cycle - cycle[0]) * signal.period, int(np.ptp(cycle))
-    start, stop = _covered(signal.curve.time, signal.duration)
+    # The stronger the transits, the less of one it takes to see it.
+    within = np.interp(median(snr), _PART_SEEN_SNR, (_SEEN_WITHIN, _PART_SEEN_WITHIN))
+    start, stop = _covered(signal.curve.time, signal.duration, float(within))
     first = signal.epoch + cycle[0] * signal.period
-    if len(cycle) > _FEW_EVENTS:
-        counts = np.arange(max(count - _MISCOUNT, 1), count + _MISCOUNT + 1)
+    most = min(
+        since[-1] / _shortest_between(first + since, start, stop, signal.duration), _MOST_TRIALS
+    )
+    if len(cycle) <= _FEW_EVENTS:
+        counts = np.arange(1, int(most) + 2)
     else:
-        most = since[-1] / _shortest_between(first + since, start, stop, signal.duration)
-        counts = np.arange(1, min(int(most), _MOST_TRIALS) + 2)
+        # Data that were cut around the transits leave multiples and fractions of the period open.
+        fewest = count // int(np.gcd.reduce(cycle - cycle[0]))
+        counts = np.arange(fewest, max(most, count) + 1, fewest).astype(np.intp)
+        if np.diff(cycle).max() >= _LONG_GAP * count:
+            counts = np.union1d(counts, np.arange(max(count - _MISCOUNT, 1), count + _MISCOUNT + 1))
     periods = since[-1] / counts[counts != count, None]
-
     # Each alias is free to shift and tilt, and a faint event can lose no more than its own S/N.
     miss = wrap(since, periods)
     lever = since - share @ since
@@ -71,7 +77,7 @@ def find_aliases(signal: Signal, events: Events, epoch_err: float) -> tuple[floa
     )
 
 
-def _covered(time: Floats, duration: float, within: float = _SEEN_WITHIN) -> tuple[Floats, Floats]:
+def _covered(time: Floats, duration: float, within: float) -> tuple[Floats, Floats]:
     """The start and stop of each stretch in which a transit's middle could not hide."""
     step = np.diff(time)
     gaps = np.flatnonzero(step > max(duration / 2, 1.5 * median(subsample(step))))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..detrend.segments import split
+from ..noise.segments import split
 from ..numerics.arrays import Floats, scatter, white_noise
 from ..views.binning import binned_median
 from ..views.fold import Fold
@@ -32,9 +32,9 @@ def narrow_bins(fold: Fold) -> list[Bins]:
     near = np.abs(fold.phase) < reach
     phase, flux, index = fold.phase[near], fold.flux[near], fold.order[near]
     exposure = np.full(len(phase), signal.exposure)
-    segments = split(signal)
+    segments = None if signal.curve.is_fold or signal.curve.is_sparse else split(signal)
     # One header cannot speak for a curve of mixed cadences.
-    if np.ptp(np.log(segments.cadence)) > 1 and not signal.curve.is_fold:
+    if segments and np.ptp(np.log(segments.cadence)) > 1:
         cadence = segments.per_point(segments.cadence)[index]
         exposure = np.minimum(cadence, signal.curve.given_exposure or np.inf)
     width = signal.duration / _BINS_PER_DURATION

@@ -8,26 +8,26 @@ from scipy.interpolate import CubicSpline
 from ..inputs.signal import Signal
 from ..numerics.arrays import Bools, Floats, Ints, median, on_grid
 from ..views.boxes import spans_of
-from ..views.fold import Fold, fold
+from ..views.fold import Fold
 from .aliases import find_aliases
-from .events import Events, best_shifts, measure_events
+from .events import Events, best_shifts
 from .model import Transit
 
 # The times of single transits decide if they hold this share of all the information.
 _TIMED_SHARE = 0.7
-# A time so many sigma from the line, and from the scatter about it, is left out.
+# A time this many sigma from the line, and from the scatter about it, is left out.
 _OUTLIER_SIGMA = 4.0
-# Faint transits are added up in so many spans of time, within which the drift is negligible.
+# Faint transits are added up in this many spans of time, within which the drift is negligible.
 _SPANS = 12
 # In cycles. Information that is spread less than this lies in one transit, and holds no period.
 _LEAST_SPREAD = 0.1
 _UPSAMPLING, _TRIALS, _ZOOMS = 6, 15, 3
-# The joint fit looks this share of the trial shifts to each side, and then so many sigma.
+# The joint fit looks this share of the trial shifts to each side, and then this many sigma.
 _FIRST_REACH, _ZOOM_SIGMA = 0.4, 4.0
 
 
 @dataclass(frozen=True, kw_only=True)
-class Line:
+class LinearEphemeris:
     """Transit number n comes ``offset + (n - pivot) * slope`` days after its predicted time.
 
     ``pivot`` is the cycle at which the two errors are independent. ``slope_err`` is None if only
@@ -47,18 +47,24 @@ class Line:
         return float(np.hypot(self.offset_err, (cycle - self.pivot) * (self.slope_err or 0)))
 
 
-def fit_line(events: Events) -> Line | None:
+def fit_line(events: Events) -> LinearEphemeris | None:
     """To the single times or, where the transits are too faint for that, to all data at once."""
-    usable = events.whole if events.whole.any() else events.coverage > 0
+    usable = events.usable if events.whole.any() else events.coverage > 0
     if not usable.any():
         return None
     power = events.snr.clip(0) ** 2
     if events.timed.sum() > 1 and power[events.timed].sum() > _TIMED_SHARE * power[usable].sum():
         return _through_times(events.cycle[events.timed].astype(float), *events.times)
+    if np.ptp(events.centre[usable]) > 0:
+        # The events were aligned, and their wandering outweighs the error of any one time.
+        late = events.centre[usable]
+        return _least_squares(
+            cycle=events.cycle[usable] * 1.0, late=late, error=late.std() + 0 * late
+        )
     return _through_likelihoods(events, usable)
 
 
-def _through_times(cycle: Floats, late: Floats, error: Floats) -> Line:
+def _through_times(cycle: Floats, late: Floats, error: Floats) -> LinearEphemeris:
     line = _least_squares(cycle, late, error)
     if len(cycle) < 5:
         return line
@@ -67,7 +73,7 @@ def _through_times(cycle: Floats, late: Floats, error: Floats) -> Line:
     return line if kept.all() else _least_squares(cycle[kept], late[kept], error[kept])
 
 
-def _least_squares(cycle: Floats, late: Floats, error: Floats) -> Line:
+def _least_squares(cycle: Floats, late: Floats, error: Floats) -> LinearEphemeris:
     weight = error**-2
     pivot, offset = (float(weight @ x / weight.sum()) for x in (cycle, late))
     leverage = weight @ (cycle - pivot) ** 2
@@ -75,7 +81,7 @@ def _least_squares(cycle: Floats, late: Floats, error: Floats) -> Line:
     chi2, freedom = weight @ (late - offset - slope * (cycle - pivot)) ** 2, len(cycle) - 2
     # Scatter beyond the errors, from spots or timing variations, widens them.
     widening = np.sqrt(max(chi2 / freedom, 1)) if freedom > 1 else 1.0
-    return Line(
+    return LinearEphemeris(
         pivot=pivot,
         offset=offset,
         offset_err=float(widening / np.sqrt(weight.sum())),
@@ -84,7 +90,7 @@ def _least_squares(cycle: Floats, late: Floats, error: Floats) -> Line:
     )
 
 
-def _through_likelihoods(events: Events, usable: Bools) -> Line:
+def _through_likelihoods(events: Events, usable: Bools) -> LinearEphemeris:
     """The mean and width of the posterior, on a grid of lines that closes in on its peak."""
     cycle, shifts = events.cycle[usable], events.shifts
     weight, centre = events.weight[usable, len(shifts) // 2], float(events.centre[usable].mean())
@@ -93,7 +99,9 @@ def _through_likelihoods(events: Events, usable: Bools) -> Line:
     if spread < _LEAST_SPREAD:
         best = weight.argmax()
         (shift,), (error,) = best_shifts(events.log_likelihood[usable][[best]], shifts)
-        return Line(pivot=float(cycle[best]), offset=centre + float(shift), offset_err=float(error))
+        return LinearEphemeris(
+            pivot=float(cycle[best]), offset=centre + float(shift), offset_err=float(error)
+        )
     first = np.flatnonzero(np.diff(spans_of(cycle, _SPANS), prepend=-1))
     lever = (
         np.add.reduceat(weight * (cycle - pivot), first) / np.add.reduceat(weight, first) / spread
@@ -117,7 +125,7 @@ def _through_likelihoods(events: Events, usable: Bools) -> Line:
         width = np.maximum(np.sqrt((lines - mean) ** 2 @ density)[:, None], spacing / 4)
         reach = np.minimum(_ZOOM_SIGMA * width, _FIRST_REACH * shifts[-1])
     (offset, tilt), (offset_err, tilt_err) = mean.ravel().tolist(), width.ravel().tolist()
-    return Line(
+    return LinearEphemeris(
         pivot=pivot,
         offset=centre + offset,
         offset_err=offset_err,
@@ -126,14 +134,14 @@ def _through_likelihoods(events: Events, usable: Bools) -> Line:
     )
 
 
-def on_line(signal: Signal, events: Events, line: Line | None) -> Signal:
+def on_line(signal: Signal, events: Events, line: LinearEphemeris | None) -> Signal:
     """The signal at the fitted ephemeris, with its errors and aliases and an epoch in the data."""
     if line is None:
         return signal
     moved = signal.moved(float(line.at(0)), line.slope)
     aliases = () if signal.single else find_aliases(moved, events, line.offset_err)
     # Aliases agree only on the transits that were seen.
-    seen = events.cycle[events.whole]
+    seen = events.cycle[events.usable]
     cycle = int(seen[np.abs(seen - line.pivot).argmin()]) if aliases else round(line.pivot)
     return replace(
         moved,
@@ -149,10 +157,3 @@ def rough_shape(folded: Fold) -> Transit:
     """An ordinary transit of the fold's depth and duration, where none has been fitted."""
     ratio = np.sqrt(np.clip(folded.dips.depth, 1e-8, 0.25))
     return Transit(folded.signal.period, folded.signal.duration, float(ratio))
-
-
-def fit_ephemeris(signal: Signal, detrend: str | None) -> Signal:
-    """`on_line` for a signal that is within a third of a duration, without a transit fit."""
-    folded = fold(signal, detrend)
-    events = measure_events(folded, rough_shape(folded))
-    return on_line(signal, events, fit_line(events))

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..inputs.signal import GUARD, Signal
-from ..numerics.arrays import LEAST_NOISE, MAD_TO_SIGMA, Bools, Floats, Ints, median
+from ..numerics.arrays import LEAST_NOISE, MAD_TO_SIGMA, Bools, Floats, Ints, median, white_noise
 from ..views.fold import Fold
 from .model import Transit
 
@@ -19,26 +19,28 @@ from .model import Transit
 _LARGEST_SHIFT, _REACH = 1.0, 1.6
 # The step between trial times resolves the ingress, which an exposure smears.
 _STEPS_PER_DURATION, _LEAST_STEPS_PER_DURATION, _STEPS_PER_EXPOSURE = 48, 12, 5
-# The noise is measured anew every so many points, which knows it to a tenth.
+# The noise is measured anew every this many points, which knows it to a tenth.
 _NOISE_BLOCK = 128
 # It is the mean size of this share of the residuals, over what that is for unit normal noise.
 _KEPT, _TRIMMED_MEAN = 0.9, 0.6573
 # A whole transit has this share of its own span covered, and some baseline on each side.
 _WHOLE, _FLANKED = 0.7, 0.25
 _LONGEST_CADENCE = 0.021
+# With fewer points than this, a night shows neither its noise nor its baseline.
+_LEAST_NIGHT_POINTS = 10
 # Below this S/N, the likelihood of a time has rival peaks that no error bar describes.
 TIMING_SNR = 4.0
-# An event dips if it is so many sigma deep, and has this share of the common depth.
+# An event dips if it is this many sigma deep, and has this share of the common depth.
 _DIP_SIGMA, _DIP_SHARE = 3.0, 0.3
 # While it is timed, an event's depth is held to within about a fifth of the common one.
 _DEPTH_PRIOR = 1 / 0.2**2
 # No time is trusted beyond this share of a step, to which the likelihood is interpolated.
 _FINEST_SHARE_OF_STEP = 0.01
-_USUAL_DEPTH_SPREAD = 1.3
+_USUAL_DEPTH_SPREAD, _NIGHT_DEPTH_SPREAD = 1.3, 0.6
 _ONE_SIGMA = np.array([0.1587, 0.5, 0.8413])
 
 
-class Points(NamedTuple):
+class TransitData(NamedTuple):
     """The data around the transits, in the order of time. ``phase`` is in days."""
 
     cycle: Ints
@@ -60,11 +62,13 @@ class Events:
         The share of the transit that has data.
     whole : ndarray
         Whether it is covered well enough, with a baseline on both sides, to be judged.
+    at_night : ndarray
+        Whether it lies in a run too short for a trend, and was fitted with a line of its own.
     centre, shifts : ndarray
         How late each event is assumed to be, and the trial shifts from there.
     match, weight : ndarray
         By event and shift: the data times the model, and the model squared, over the variance.
-    points : Points
+    points : TransitData
     """
 
     cycle: Ints
@@ -72,11 +76,12 @@ class Events:
     depth_err: Floats
     coverage: Floats
     whole: Bools
+    at_night: Bools
     centre: Floats
     shifts: Floats
     match: Floats
     weight: Floats
-    points: Points
+    points: TransitData
 
     @property
     def snr(self) -> Floats:
@@ -90,7 +95,15 @@ class Events:
         best = self.match.argmax(1)
         inside = (best > 0) & (best < len(self.shifts) - 1)
         strong = np.maximum(expected, self.snr.clip(0) ** 2 / 4) > TIMING_SNR**2
-        return self.whole & inside & strong & (self.match.max(1) > needed)
+        # A night's depth may come from another telescope, but its edges must be the transit's.
+        share = self.match.max(1) / self.weight[np.arange(len(best)), best].clip(LEAST_NOISE)
+        alike = self.at_night & (np.abs(share - 1) < _NIGHT_DEPTH_SPREAD)
+        return (self.whole | alike) & inside & strong & (self.match.max(1) > needed)
+
+    @property
+    def usable(self) -> Bools:
+        """The events that say when the transits come."""
+        return self.whole | self.timed
 
     @cached_property
     def times(self) -> tuple[Floats, Floats]:
@@ -141,10 +154,16 @@ def measure_events(fold: Fold, transit: Transit, offset: float = 0.0) -> Events:
         duration / _LEAST_STEPS_PER_DURATION,
     )
     reach = max(_REACH * max(duration, signal.duration), 2 * signal.cadence)
-    phase, lost, index = fold.dimming(reach + abs(offset))
+    _, lost, index = fold.dimming(reach + abs(offset))
+    nights = np.zeros(0, np.intp)
+    if signal.lone_nights is not None and fold.detrender not in (None, "mena2021"):
+        nights = np.flatnonzero(signal.lone_nights & (signal.distance < reach + abs(offset)))
+    index = np.append(index, nights)
     in_time = np.argsort(index, kind="stable")
-    phase, lost, index = phase[in_time] - offset, lost[in_time], index[in_time]
+    lost, index = np.append(lost, np.zeros(len(nights)))[in_time], index[in_time]
+    phase = signal.phase[index] - offset
     cycle, event = signal.number_events(index)
+    at_night = np.bincount(event, in_time >= len(index) - len(nights)) > 0
     span = _spans(signal, index)
     coverage, whole = _coverage(phase, span, event, duration)
 
@@ -156,7 +175,13 @@ def measure_events(fold: Fold, transit: Transit, offset: float = 0.0) -> Events:
     # Each point is shared between the two nearest steps, which keeps its exact time.
     column, share = np.divmod(phase / step + half, 1)
     column = column.astype(np.intp)
-    precision = _local_noise(lost - shapes[family[event], column + most], fold.dips.noise) ** -2
+    residual, by_day = lost - shapes[family[event], column + most], ~at_night[event]
+    precision = np.empty(len(index))
+    precision[by_day] = _local_noise(residual[by_day], fold.dips.noise) ** -2
+    for night in np.flatnonzero(at_night):
+        flux = signal.curve.flux[index[own := event == night]]
+        lost[own] = 1 - flux / median(flux)
+        precision[own] = white_noise(lost[own]) ** -2 * (own.sum() > _LEAST_NIGHT_POINTS)
 
     def by_event_and_step(values: Floats) -> Floats:
         place, size = event * (2 * half + 1) + column, len(cycle) * (2 * half + 1)
@@ -171,6 +196,17 @@ def measure_events(fold: Fold, transit: Transit, offset: float = 0.0) -> Events:
         member = family == number
         match[member], weight[member] = data[member] @ bank, weights[member] @ bank**2
 
+        for night in np.flatnonzero(member & at_night & weights.any(1)):
+            line = np.vander(np.linspace(-1, 1, len(bank)), 2)
+            # What a line of the night's own could explain is no evidence.
+            shared, normal = bank.T @ (weights[night] * line.T).T, weights[night] * line.T @ line
+            explained = shared @ np.linalg.pinv(normal)
+            match[night] -= explained @ (data[night] @ line)
+            weight[night] -= (explained * shared).sum(1)
+            own = event == night
+            # For the plots, the line under the transit at its predicted time.
+            left = data[night] - weights[night] * bank[:, most]
+            lost[own] -= line[column[own]] @ np.linalg.pinv(normal) @ (left @ line)
     seen = (coverage > 0) & (weight[:, most] > 0)
     match, weight, depth = match[seen], weight[seen], transit.depth
     red = fold.dips.red_noise / fold.dips.noise
@@ -180,12 +216,13 @@ def measure_events(fold: Fold, transit: Transit, offset: float = 0.0) -> Events:
         depth=depth * match[:, most] / weight[:, most],
         depth_err=depth * red * fold.depth_noise / np.sqrt(weight[:, most]),
         coverage=coverage[seen],
-        whole=whole[seen],
+        whole=(whole & ~at_night)[seen],
+        at_night=at_night[seen],
         centre=np.full(seen.sum(), offset) + signal.timing_offset(cycle[seen]),
         shifts=step * np.arange(-most, most + 1),
         match=match / timing_variance,
         weight=weight / timing_variance,
-        points=Points(cycle[event], phase, lost),
+        points=TransitData(cycle[event], phase, lost),
     )
 
 
@@ -201,6 +238,8 @@ def _timing_noise(red: float, depth_noise: float) -> float:
 def _spans(signal: Signal, index: Ints) -> Floats:
     """The stretch of time that each point stands for."""
     time = signal.curve.time
+    if signal.curve.is_sparse:
+        return np.full(len(index), signal.cadence)
     inner = index.clip(1, len(time) - 2)
     nearest = np.minimum(time[inner] - time[inner - 1], time[inner + 1] - time[inner])
     return np.minimum(nearest, max(_LONGEST_CADENCE, signal.cadence))
@@ -232,7 +271,8 @@ def _local_noise(residual: Floats, typical: float) -> Floats:
     """The scatter around each point, so that a noisy orbit or a short cadence counts for less."""
     blocks = len(residual) // _NOISE_BLOCK
     if not blocks:
-        return np.full(len(residual), max(typical, MAD_TO_SIGMA * np.median(np.abs(residual))))
+        own = MAD_TO_SIGMA * median(np.abs(residual)) if len(residual) else 0.0
+        return np.full(len(residual), max(typical, own))
     size = len(residual) // blocks
     table = np.sort(np.abs(residual[: blocks * size]).reshape(blocks, size), axis=1)
     noise = table[:, : round(_KEPT * size)].mean(1) / _TRIMMED_MEAN

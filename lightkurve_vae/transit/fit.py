@@ -27,6 +27,7 @@ _WHITE_VARIANCE_IN_FIT = 1.4
 # one, the offset in durations, q1, q2, and the baseline in units of the typical error.
 _LOWER = np.array([np.log(3e-4), 0.0, np.log(0.2), -1.0, 0.0, 0.0, -np.inf])
 _UPPER = np.array([np.log(1.2), 0.995, np.log(3.0), 1.0, 1.0, 1.0, np.inf])
+_LEAST_DURATION_CHANGE = 1e-3
 _SCALE = np.array([0.1, 0.3, 0.1, 0.05, 0.2, 0.2, 1.0])
 
 
@@ -40,6 +41,11 @@ class Solution:
     errors: dict[str, float]
     reduced_chi2: float
     failure: str | None
+
+    @property
+    def duration_tolerance(self) -> float:
+        """Folding again, with other points hidden from the trend, can move it this much."""
+        return max(self.errors["duration"], _LEAST_DURATION_CHANGE * self.transit.duration)
 
     def on(self, view: View) -> Floats:
         """The model as it would appear in a view, whose bins are medians of noisy points."""

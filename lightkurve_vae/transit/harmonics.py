@@ -6,14 +6,14 @@ import numpy as np
 
 from ..inputs.signal import Signal
 from ..numerics.arrays import Bools, wrap
-from ..views.drift import DETECTION_SNR
+from ..thresholds import DEFAULT
 from ..views.fold import Fold, fold
 from .ephemeris_fit import rough_shape
 from .events import Events, measure_events
 
 # Faint signals are tried at multiples and fractions of the period up to this.
 _HIGHEST = 8
-# Events are missing if they are so many sigma short of the others, and either under this share of
+# Events are missing if they are this many sigma short of the others, and either under this share of
 # their depth within the noise or under the share that a hot planet's secondary eclipse reaches.
 _MISSING_SIGMA, _MISSING_SHARE, _SECONDARY_SHARE = 5.0, 0.25, 0.05
 _DIP_SIGMA = 3.0
@@ -83,7 +83,7 @@ def _are_missing(events: Events, dipping: Bools, glow: float = 0.0) -> bool:
     flat = rest < min(_MISSING_SHARE * depth, max(_DIP_SIGMA * rest_error, glow * depth))
     short = depth - rest > _MISSING_SIGMA * np.hypot(error, rest_error)
     stray = (events.depth > depth / 2) & (events.snr > _MISSING_SIGMA) & ~dipping
-    return bool(flat and short and depth > DETECTION_SNR * error and not stray.any())
+    return bool(flat and short and depth > DEFAULT.snr * error and not stray.any())
 
 
 def _dipping_events(events: Events) -> Repetition:
@@ -118,7 +118,7 @@ def _dipping_events(events: Events) -> Repetition:
 def _divisor(folded: Fold) -> int:
     """The number of equal dips that are evenly spaced in one period."""
     signal, dips = folded.signal, folded.dips
-    is_clear = dips.snr > DETECTION_SNR and dips.second_present
+    is_clear = dips.snr > DEFAULT.snr and dips.second_present
     if not is_clear or dips.second_depth < _WORTH_TRYING * dips.depth:
         return 1
     reach = signal.duration / 2
@@ -136,7 +136,7 @@ def _divisor(folded: Fold) -> int:
 def _snr_if_alike(signal: Signal, detrend: str | None, divisor: int) -> float:
     """The S/N at a fraction of the period, or 0 unless its new events match the old ones."""
     shorter = fold(replace(signal, period=signal.period / divisor, alignment=None), detrend)
-    if shorter.wave and shorter.wave.explains_dip:
+    if (shorter.wave and shorter.wave.explains_dip) or shorter.dips.odd_even_differ:
         return 0.0
     events = measure_events(shorter, rough_shape(shorter))
     turns = [events.whole & (events.cycle % divisor == turn) for turn in range(divisor)]

@@ -11,6 +11,8 @@ from ..numerics.arrays import Floats
 SUN_LIKE_LIMB_DARKENING = (0.40, 0.26)
 # a/R* of a one-day orbit around a star of the Sun's density.
 SOLAR_ORBIT = 4.208
+# The beta distribution of planets' eccentricities (Kipping 2013).
+ECCENTRICITY_SHAPE = (0.867, 3.03)
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ _SUBSAMPLES = (np.arange(7) - 3) / 7
 
 
 def typical_duration(period: float | Floats, density: float = 1.0) -> Floats:
-    """Of a central transit across a star of so many solar densities."""
+    """Of a central transit across a star of this many solar densities."""
     orbit = SOLAR_ORBIT * (density * period**2) ** (1 / 3)
     return period / np.pi * np.arcsin(np.minimum(1 / orbit, 0.7))
 

@@ -12,7 +12,7 @@ from ..plots.style import DATA, FAINT, FIT, NETWORK, PPM_LABEL, ppm
 if TYPE_CHECKING:
     from .transits import Transits
 
-# Each transit's strip is so many durations wide, and its data fill this share of it.
+# Each transit's strip is this many durations wide, and its data fill this share of it.
 _STRIP, _FILLED = 3.4, 0.9
 # The bins across the plot, and the most in one strip.
 _BINS, _MOST_BINS_EACH = 240, 60

@@ -8,17 +8,18 @@ import astropy.units as u
 import numpy as np
 from astropy.table import QTable
 
+from ..inputs.signal import Signal
 from ..inputs.time_system import TimeSystem
 from ..numerics.arrays import Bools, Floats, Ints
 from ..result import Result
-from .events import Points
+from .events import TransitData
 from .measurement import Measurement
 from .model import Transit
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# The data of at most so many transits are kept for plots.
+# The data of at most this many transits are kept for plots.
 MOST_SHOWN = 12
 
 
@@ -38,14 +39,15 @@ class Transits(Result):
     depth_err: Floats
     coverage: Floats
     whole: Bools
-    shown: Points
+    shown: TransitData
     shape: Transit
     exposure: float
     time_system: TimeSystem
 
     @classmethod
-    def of(cls, measured: Measurement) -> "Transits":
-        signal, fitted, events = measured.signal, measured.fitted, measured.events
+    def of(cls, measured: Measurement, fitted: Signal) -> "Transits":
+        """Times are counted from the ephemeris of ``fitted``."""
+        signal, events = measured.signal, measured.events
         assumed = signal.epoch + signal.period * events.cycle
         number = fitted.cycle(assumed)
         predicted = fitted.epoch + fitted.period * number
@@ -54,7 +56,7 @@ class Transits(Result):
             late[events.timed], error[events.timed] = events.times
         return cls(
             ephemeris=fitted.ephemeris,
-            warnings_by_topic=_warnings(measured),
+            warnings_by_topic=_warnings(fitted),
             target=signal.curve.name,
             number=number,
             predicted=predicted,
@@ -151,8 +153,8 @@ class Transits(Result):
         return {"Transits": f"{len(self)} with data, {self.used.sum()} timed on their own"}
 
 
-def _warnings(measured: Measurement) -> dict[str, str]:
-    if not (aliases := measured.fitted.aliases):
+def _warnings(fitted: Signal) -> dict[str, str]:
+    if not (aliases := fitted.aliases):
         return {}
     return {
         "aliases": f"Gaps leave the count of cycles open: {len(aliases)} other periods from "
@@ -161,7 +163,7 @@ def _warnings(measured: Measurement) -> dict[str, str]:
     }
 
 
-def _shown(measured: Measurement, number: Ints, centre: Floats) -> Points:
+def _shown(measured: Measurement, number: Ints, centre: Floats) -> TransitData:
     """Their ``cycle`` is the table's number, and their phase is from the fitted ephemeris."""
     events = measured.events
     pool = np.flatnonzero(events.whole if events.whole.sum() > MOST_SHOWN else events.coverage)
@@ -170,4 +172,4 @@ def _shown(measured: Measurement, number: Ints, centre: Floats) -> Points:
     start, stop = (np.searchsorted(cycle, events.cycle[chosen], side) for side in ("left", "right"))
     rows = np.concatenate([np.arange(*ends) for ends in zip(start, stop, strict=True)] or [chosen])
     event = np.repeat(chosen, stop - start)
-    return Points(number[event], phase[rows] + centre[event], dimming[rows])
+    return TransitData(number[event], phase[rows] + centre[event], dimming[rows])

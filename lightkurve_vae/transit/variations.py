@@ -7,10 +7,10 @@ from scipy.special import chdtrc, ndtri
 
 from ..inputs.signal import Signal
 from ..numerics.arrays import Bools, Floats, median
-from .ephemeris_fit import Line
+from ..thresholds import DEFAULT
+from .ephemeris_fit import LinearEphemeris
 from .events import Events, best_shifts
 
-CLEAR_SIGMA = 4.0
 # Smaller shifts than these shares of the duration, or of the cadence, come from spots that the
 # planet crosses and from where the few points of an ingress happen to fall.
 _LEAST_SCATTER, _LEAST_DELAY = (0.03, 0.2), (0.04, 0.4)
@@ -18,10 +18,10 @@ _LEAST_SCATTER, _LEAST_DELAY = (0.03, 0.2), (0.04, 0.4)
 _LEAST_DEPTH_SCATTER = 0.4
 # Spots and systematics move real transits by somewhat more than their errors.
 _ERROR_MARGIN = 1.25
-# One transit in so many, and at least one of four, may be spoiled by a ramp without counting.
+# One transit in this many, and at least one of four, may be spoiled by a ramp without counting.
 _ONE_SPOILED_IN = 10
 _LEAST_EVENTS = 4
-_ABSENT_SIGMA = 1.5
+_ABSENT_SIGMA, _DISPLACED_SIGMA = 1.5, 10.0
 # Beyond this, a tail probability is too small for a float.
 _MOST_SIGMA = 37.0
 
@@ -35,22 +35,43 @@ class Excess:
     sigma: float
     events: int
 
+    def limit(self, sigma: float) -> float:
+        """About the largest size that is either under this significance or too small to matter."""
+        return max(self.least, self.size * sigma / max(self.sigma, min(sigma, 1), 1e-9))
+
     @property
     def is_clear(self) -> bool:
-        return self.sigma > CLEAR_SIGMA and self.size > self.least
+        return self.size > self.limit(DEFAULT.timing_sigma)
 
 
 def _least_shift(signal: Signal, shares: tuple[float, float]) -> float:
     return max(shares[0] * signal.duration, shares[1] * signal.cadence)
 
 
-def timing_scatter(signal: Signal, events: Events, line: Line | None) -> Excess | None:
+def timing_scatter(signal: Signal, events: Events, line: LinearEphemeris | None) -> Excess | None:
     """The rms, in days, by which the times stray from a straight line."""
-    if line is None or events.timed.sum() < _LEAST_EVENTS:
+    if line is None or (events.timed.sum() < _LEAST_EVENTS and signal.alignment is None):
         return None
+    if events.timed.sum() < max(_LEAST_EVENTS, events.whole.sum() / 2) and signal.alignment:
+        return _along_path(signal, events, line)
     late, error = events.times
     residual = late - line.at(events.cycle[events.timed])
-    return _excess(residual, error, fitted=2, least=_least_shift(signal, _LEAST_SCATTER))
+    # No ramp moves a whole transit by so much, and leaves its depth as it was.
+    displaced = np.abs(residual) > np.maximum(signal.duration / 2, _DISPLACED_SIGMA * error)
+    displaced &= np.abs(events.depth[events.timed] / median(events.depth[events.timed]) - 1) < 0.3
+    return _excess(residual, error, 2, _least_shift(signal, _LEAST_SCATTER), displaced)
+
+
+def _along_path(signal: Signal, events: Events, line: LinearEphemeris) -> Excess:
+    """For aligned transits that are too faint to time. Off the path, most of each is lost."""
+    residual = events.centre - line.at(events.cycle)
+    lost = np.minimum(np.abs(residual) / signal.duration, 1) * events.snr.clip(0)
+    return Excess(
+        size=float(residual.std()),
+        least=_least_shift(signal, _LEAST_SCATTER),
+        sigma=float(np.linalg.norm(lost)),
+        events=len(residual),
+    )
 
 
 def depth_scatter(events: Events) -> Excess | None:
@@ -71,7 +92,7 @@ def depth_scatter(events: Events) -> Excess | None:
     return found
 
 
-def odd_even_delay(signal: Signal, events: Events, line: Line | None) -> Excess | None:
+def odd_even_delay(signal: Signal, events: Events, line: LinearEphemeris | None) -> Excess | None:
     """The days by which alternate transits come late, as an eccentric binary's eclipses do."""
     cycle = events.cycle[events.timed]
     if min(np.bincount(cycle % 2, minlength=2)) >= 2:

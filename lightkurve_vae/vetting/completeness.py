@@ -11,6 +11,7 @@ import numpy as np
 from astropy.table import Table
 from tqdm import trange
 
+from ..ephemeris.prepare import clean_curve
 from ..inputs.curve import Curve, LightCurves
 from ..inputs.ephemeris import Days, OtherSignals, checked_duration
 from ..inputs.quantities import positive_days, whole_number
@@ -20,7 +21,6 @@ from ..lpp.map import LPPMap
 from ..numerics.arrays import wrap
 from ..numerics.rates import Rate
 from ..result import html_table
-from ..search.prepare import clean_curve
 from ..simulation.injection import Injection, inject, log_uniform, random_ephemeris
 from ..views.fold import fold
 from .methods import Methods
@@ -161,7 +161,7 @@ def inject_and_recover(
     if search:
         judge, model = _by_search(lpp_map, detrend, minimum_period, maximum_period)
     else:
-        judge, model = _by_shape(lpp_map, "median" if detrend == "default" else detrend)
+        judge, model = _by_shape(lpp_map, "adaptive-median" if detrend == "default" else detrend)
     rng, rows = np.random.default_rng(seed), []
     for trial in trange(whole_number(n, "n", most=10**7), disable=not progress, unit="injection"):
         curve = curves[trial % len(curves)]

@@ -7,15 +7,16 @@ import numpy as np
 
 from ..inputs.curve import Curve
 from ..inputs.ephemeris import Ephemeris
+from ..noise.model import USUAL_DURATION
 from ..numerics.arrays import Floats, subsample
 from ..result import time_label
-from ..views.fold import Fold, View
+from ..transit.measurement import Measurement
+from ..views.fold import View
 
 # More points than this only thicken the ink.
 _MOST_POINTS = 100_000
 # Means over a third of a duration show a transit that single points hide.
 _MEANS_PER_DURATION, _LEAST_POINTS_PER_MEAN = 3, 3
-_USUAL_DURATION = 3 / 24
 _DURATIONS_EACH_SIDE = 2.5
 
 
@@ -29,7 +30,7 @@ class ShownCurve(NamedTuple):
     time_label: str
 
     @classmethod
-    def of(cls, curve: Curve, duration: float = _USUAL_DURATION) -> "ShownCurve":
+    def of(cls, curve: Curve, duration: float = USUAL_DURATION) -> "ShownCurve":
         start, width = curve.time_system.time(curve.time[0]), duration / _MEANS_PER_DURATION
         time = curve.time + (start.value - curve.time[0])
         dense = width > _LEAST_POINTS_PER_MEAN * curve.cadence
@@ -47,16 +48,17 @@ class Evidence:
     secondary: View
 
     @classmethod
-    def of(cls, fold: Fold) -> "Evidence":
-        signal, curve = fold.signal, ShownCurve.of(fold.signal.curve, fold.signal.duration)
+    def of(cls, measured: Measurement) -> "Evidence":
+        fold, signal = measured.fold, measured.signal
+        curve = ShownCurve.of(signal.curve, signal.duration)
         reach = min(_DURATIONS_EACH_SIDE * signal.duration, signal.period / 2)
         bins = max(fold.readable_bins(_DURATIONS_EACH_SIDE) // 2, 20)
         odd, even = (half.view(reach, bins) for half in fold.odd_and_even())
-        centre = fold.dips.second_phase if fold.dips.second_present else signal.period / 2
+        spared, centre = measured.secondary_fold
         # A lone event's period is only a lower limit, and predicts nothing.
         transits = np.array([signal.epoch]) if signal.single else signal.transit_times()
         transits = transits + (curve.time[0] - signal.curve.time[0])
-        return cls(curve, transits, odd, even, fold.view(reach, bins, centre))
+        return cls(curve, transits, odd, even, spared.view(reach, bins, centre))
 
 
 def _means(time: Floats, flux: Floats, width: float) -> tuple[Floats, Floats]:

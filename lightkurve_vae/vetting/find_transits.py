@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import astropy.units as u
 
+from ..ephemeris.prepare import clean_curve
 from ..inputs.curve import LightCurves
 from ..inputs.ephemeris import Days, OtherSignals
 from ..inputs.pixels import Pixels
 from ..inputs.star import Star
 from ..lpp.map import LPPMap
-from ..search.prepare import clean_curve
+from ..thresholds import Thresholds
 from ..vae.autoencoder import Autoencoder
-from .verdict import FALSE_ALARM_LIMIT
 
 if TYPE_CHECKING:
     from .system import System
@@ -25,9 +25,10 @@ def find_transits(
     minimum_period: Days | None = None,
     maximum_period: Days | None = None,
     max_signals: int = 8,
-    false_alarm_limit: float = FALSE_ALARM_LIMIT,
+    false_alarm_limit: float | None = None,
     star: Star | None = None,
     pixels: Pixels | None = None,
+    thresholds: Thresholds | None = None,
     prior: float | Sequence[float] = 0.5,
     lpp_map: str | Path | LPPMap = "kepler",
     model: str | Path | Autoencoder = "s-vrae",
@@ -48,11 +49,12 @@ def find_transits(
     minimum_period, maximum_period : float or Quantity, optional
         As for `find_ephemeris`.
     max_signals : int
-        The search stops after so many signals.
-    false_alarm_limit : float
+        The search stops at this number of signals.
+    false_alarm_limit : float, optional
         It also stops at the first peak that noise would give with a higher probability than this.
-        Signals above the default get the verdict "no signal".
-    star, pixels, prior, lpp_map, model, detrend, exposure_time, flux_unit
+        By default it is that of ``thresholds``, 0.03. Peaks that a higher limit lets in get the
+        verdict "no signal".
+    star, pixels, thresholds, prior, lpp_map, model, detrend, exposure_time, flux_unit
         As for `vet`.
     exclude : ephemeris or list of them, optional
         Signals that you already know, whose transits are left out.
@@ -68,7 +70,9 @@ def find_transits(
     from .methods import Methods
     from .system import System
 
-    methods = Methods.chosen(prior=prior, lpp_map=lpp_map, model=model, detrend=detrend)
+    methods = Methods.chosen(
+        prior=prior, lpp_map=lpp_map, model=model, detrend=detrend, thresholds=thresholds
+    )
     stamps = () if pixels is None else read_pixels(pixels)
     lc = with_pixel_headers(lc, stamps)
     return System.of(

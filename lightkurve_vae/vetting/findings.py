@@ -1,12 +1,13 @@
 """Every check and result for one signal, assembled once for `vet` and for catalogues alike."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import inf
 from typing import Any
 
 import astropy.units as u
 from astropy.table import Table
 
-from ..checks.centroid import check_centroid
+from ..checks.centroid import beside_pixels, check_centroid
 from ..checks.check import Check, warnings_of
 from ..checks.density import check_density
 from ..checks.events import check_events
@@ -20,6 +21,8 @@ from ..checks.shape import check_shape
 from ..checks.sinusoid import check_sinusoid
 from ..checks.snr import check_snr
 from ..checks.transit_checks import transit_checks
+from ..classifier.probabilities import Position, Probabilities
+from ..ephemeris.settle import has_moved, settle
 from ..inputs.ephemeris import Ephemeris
 from ..inputs.pixels import Stamp
 from ..inputs.signal import Signal
@@ -29,24 +32,18 @@ from ..position.centroid import measure_centroid
 from ..position.difference import difference_image
 from ..position.result import DifferenceImage
 from ..result import Result
-from ..search.refine import refine_ephemeris
+from ..thresholds import CHECK_NAMES, Thresholds
 from ..transit.measurement import Measurement
 from ..transit.planet import Planet, deepest_secondary
 from ..transit.result import TransitFit
+from ..transit.secondary import Secondary
 from ..transit.transits import Transits
 from ..vae.autoencoder import Autoencoder
 from ..vae.embedding import Embedding
 from ..views.dips import Dips
 from ..views.fold import Fold, View
 from .methods import Methods
-from .probabilities import Probabilities
-from .verdict import decide, position_check
-
-# The order in which checks are shown: is it real, is it periodic, is it a planet, is it here?
-CHECK_NAMES = (
-    *("snr", "shape", "sinusoid", "ephemeris", "period", "events", "consistency", "timing"),
-    *("odd_even", "odd_even_timing", "secondary", "radius", "density", "centroid", "pixels"),
-)
+from .verdict import Case, decide
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -59,6 +56,7 @@ class Findings(Result):
     refined: bool
     false_alarm_probability: float | None
     excluded: tuple[Ephemeris, ...]
+    secondary: Secondary | None
     verdict: str = ""
     reasons: tuple[str, ...] = ()
     likeness: TransitLikeness | None = None
@@ -85,9 +83,23 @@ class Findings(Result):
     def suggested_period(self) -> u.Quantity | None:
         """The multiple or fraction of the period at which the dip really repeats, if any."""
         check = self.checks.get("period")
-        return (
-            self.ephemeris.period * check.value if check and check.failed and check.value else None
-        )
+        if check and check.failed and check.value and check.value < inf:
+            return self.ephemeris.period * check.value
+        return None
+
+    @property
+    def secondary_depth(self) -> float | None:
+        """The fraction of the flux lost at the secondary eclipse, whether or not one is detected.
+
+        It is measured at phase 0.5, or where a dip shows that an eccentric orbit could explain.
+        None if there are no data at that phase.
+        """
+        return None if self.secondary is None else self.secondary.depth
+
+    @property
+    def secondary_depth_err(self) -> float | None:
+        """The 1 sigma error of `secondary_depth`."""
+        return None if self.secondary is None else self.secondary.depth_err
 
     @property
     def planet_radius(self) -> u.Quantity | None:
@@ -117,27 +129,30 @@ def examine(
     detrend = methods.lpp_detrend if wanted == ("likeness",) else methods.detrend
     given = measured = Measurement(signal, detrend, star)
     parts: dict[str, Any] = {}
+    thresholds, used = methods.thresholds, signal
     if methods.models_transit:
-        measured = refine_ephemeris(given) if methods.refine else given
-        parts = _transit_parts(measured, star)
-        checks = _transit_checks(measured, star, parts["fit"], parts["planet"])
+        measured = settle(given) if methods.refine else given
+        used = replace(measured.signal, duration=measured.duration)
+        parts = _transit_parts(measured, used, star, stamps)
+        checks = _transit_checks(measured, star, parts, bool(stamps), thresholds)
         checks.append(check_refinement(given, measured, methods.refine))
-        parts["difference_image"] = difference_image(measured.signal, stamps) if stamps else None
-        checks.append(check_pixels(parts["difference_image"], given=bool(stamps)))
     else:
-        checks = fold_checks(measured.fold)
+        parts["secondary"] = Secondary.of_box(measured.fold)
+        checks = fold_checks(measured.fold, thresholds)
 
-    main, used = measured.fold, measured.signal
+    main = measured.fold
     if "likeness" in wanted:
         lpp_fold = measured.folds[methods.lpp_detrend]
         parts["likeness"] = TransitLikeness.of(lpp_fold, methods.lpp_map)
-        checks += [check_shape(main, parts["likeness"]), check_sinusoid(lpp_fold)]
+        checks += [check_shape(main, parts["likeness"]), check_sinusoid(lpp_fold, thresholds)]
     by_name = {c.name: c for c in sorted(checks, key=lambda c: CHECK_NAMES.index(c.name))}
     if "embedding" in wanted:
         parts["embedding"] = Embedding.of(main, methods.network).result()
     if "probabilities" in wanted:
-        position = position_check(by_name)
-        parts["odds"] = methods.classifier.judge(main, methods.prior, star, position).result()
+        check = by_name["centroid" if by_name["pixels"].passed is None else "pixels"]
+        position = None if check.passed is None else Position(check.name, check.passed)
+        judged = methods.classifier.judge(main, methods.prior, star, position).result()
+        parts["odds"] = judged.doubting_star() if by_name["density"].failed else judged
     if "view" in wanted:
         parts["view"] = main.global_view()
 
@@ -146,11 +161,13 @@ def examine(
     warnings = dict(shared)
     for name, part in parts.items():
         warnings |= getattr(part, "warnings_by_topic", {})
-        parts[name] = part.with_warnings(shared) if isinstance(part, Result) else part
+        if isinstance(part, Result):
+            parts[name] = replace(part.with_warnings(shared), ephemeris=used.ephemeris)
     if "embedding" in wanted:
         parts["neighborhood"] = _neighborhood(main, parts["embedding"])
     if methods.gives_verdict:
-        parts["verdict"], parts["reasons"] = decide(by_name, main, parts["odds"])
+        case = Case(by_name, parts["odds"], used.false_alarm_probability or 0.0)
+        parts["verdict"], parts["reasons"] = decide(case, thresholds)
     findings = Findings(
         ephemeris=used.ephemeris,
         warnings_by_topic=warnings,
@@ -158,7 +175,8 @@ def examine(
         checks=by_name,
         tests=main.dips,
         star=star,
-        refined=(used.period, used.epoch) != (signal.period, signal.epoch),
+        refined=measured is not given
+        and (used.single != signal.single or has_moved(signal, measured)),
         false_alarm_probability=used.false_alarm_probability,
         excluded=tuple(
             Ephemeris(period, used.curve.time_system.time(epoch), duration * u.day)
@@ -175,30 +193,42 @@ def _neighborhood(fold: Fold, embedding: Embedding) -> Embedding:
     if network.kind == "multiview" or not network.is_bundled:
         return embedding
     try:
-        return Embedding.of(fold, Autoencoder.load("multiview")).result()
+        found = Embedding.of(fold, Autoencoder.load("multiview")).result()
+        return replace(found, ephemeris=embedding.ephemeris)
     except ValueError:
         # A binned fold may be fine enough for the global view, and too coarse for a local one.
         return embedding
 
 
-def _transit_parts(measured: Measurement, star: Star) -> dict[str, Any]:
-    signal, fit = measured.signal, TransitFit.of(measured.fold, measured.solution)
+def _transit_parts(
+    measured: Measurement, used: Signal, star: Star, stamps: tuple[Stamp, ...]
+) -> dict[str, Any]:
+    fit = TransitFit.of(measured.fold, measured.solution)
+    if used.epoch_err is not None:
+        # The transits' own times say the epoch, with an error that allows for the period's.
+        epoch = used.ephemeris
+        fit = replace(fit, epoch_time=epoch.epoch_time, epoch_time_err=epoch.epoch_time_err)
     return {
         "fit": fit,
-        "planet": Planet.of(fit, star, signal.curve.meta, period_known=not signal.single),
-        "transits": None if signal.curve.is_fold else Transits.of(measured),
+        "planet": Planet.of(fit, star, used.curve.meta, period_known=not used.single),
+        "transits": None if used.curve.is_fold else Transits.of(measured, used),
+        "secondary": None if used.single else measured.secondary,
+        "difference_image": difference_image(measured.signal, stamps) if stamps else None,
     }
 
 
 def _transit_checks(
-    measured: Measurement, star: Star, fit: TransitFit, planet: Planet
+    measured: Measurement, star: Star, parts: dict[str, Any], has_pixels: bool, limits: Thresholds
 ) -> list[Check]:
-    main = measured.fold
+    main, fit, planet = measured.fold, parts["fit"], parts["planet"]
+    depth, deepest = measured.shape[0].depth, deepest_secondary(fit, star)
+    pixels = check_pixels(parts["difference_image"], has_pixels, limits)
     return [
-        *(test(main) for test in (check_snr, check_events, check_odd_even)),
-        *transit_checks(measured),
-        check_secondary(main, deepest_secondary(fit, star)),
-        check_radius(fit, star, planet),
-        check_density(fit, star, planet),
-        check_centroid(main, measure_centroid(main)),
+        *(test(main, limits) for test in (check_snr, check_events, check_odd_even)),
+        *transit_checks(measured, limits),
+        check_secondary(main, parts["secondary"], depth, deepest, limits),
+        check_radius(fit, star, planet, limits),
+        check_density(fit, star, planet, limits),
+        beside_pixels(check_centroid(main, measure_centroid(main), limits), pixels),
+        pixels,
     ]

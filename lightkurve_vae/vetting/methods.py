@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..classifier.probabilities import Classifier, checked_prior
 from ..detrend.detrenders import checked_name
 from ..lpp.map import LPPMap
+from ..thresholds import DEFAULT, Thresholds
 from ..vae.autoencoder import Autoencoder
-from .probabilities import Classifier, checked_prior
 
 DEFAULT_RESULTS = ("likeness", "probabilities", "embedding", "fit")
 ALL_RESULTS = (*DEFAULT_RESULTS, "view")
@@ -27,6 +28,7 @@ class Methods:
     detrend: str | None
     lpp_detrend: str | None
     refine: bool = True
+    thresholds: Thresholds = DEFAULT
 
     @classmethod
     def chosen(
@@ -37,12 +39,17 @@ class Methods:
         detrend: str | None,
         results: str | Sequence[str] = DEFAULT_RESULTS,
         refine: bool = True,
+        thresholds: Thresholds | None = None,
     ) -> "Methods":
         names = [results] if isinstance(results, str) else list(results)
         if not names or not set(names) <= set(ALL_RESULTS):
             raise ValueError(f"results must be one or more of {ALL_RESULTS}, not {results!r}.")
+        if not isinstance(thresholds, Thresholds | None):
+            raise ValueError(f"thresholds must be a lightkurve_vae.Thresholds, not {thresholds!r}.")
         detrenders = (
-            ("lightkurve", "median") if detrend == "default" else (checked_name(detrend),) * 2
+            ("lightkurve", "adaptive-median")
+            if detrend == "default"
+            else (checked_name(detrend),) * 2
         )
         return cls(
             tuple(name for name in ALL_RESULTS if name in names),
@@ -52,6 +59,7 @@ class Methods:
             Classifier.load(),
             *detrenders,
             refine=bool(refine),
+            thresholds=thresholds or DEFAULT,
         )
 
     @property
@@ -73,4 +81,5 @@ class Methods:
             "models": models,
             "detrend": [str(self.detrend), str(self.lpp_detrend)],
             "refine": self.refine,
+            "thresholds": repr(self.thresholds),
         }

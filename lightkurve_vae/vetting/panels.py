@@ -6,6 +6,7 @@ from ..lpp.plots import likeness_chart, score_chart
 from ..plots.chart import Chart, Panel, Points, Rule, binned_points
 from ..plots.style import DATA, DOUBT_TEXT, FAIL_TEXT, FIT, NETWORK, PASS_TEXT, PPM_LABEL
 from ..position.plots import difference_chart
+from ..result import with_error
 from ..transit.plots import fit_chart
 from ..transit.timing_plots import depths_chart, each_transit_chart, o_minus_c_chart
 from ..vae.plots import embedding_chart, latent_chart
@@ -68,13 +69,13 @@ def _odd_even_chart(report: "Report") -> Chart:
 
 
 def _secondary_chart(report: "Report") -> Chart:
-    view, tests = report.evidence.secondary, report.tests
+    view, found = report.evidence.secondary, report.secondary
     centre = float(view.phase.mean())
-    found = f"{tests.second_sigma:.1f} sigma" if tests.second_present else "none found"
+    size = with_error(found.depth * 1e6, found.depth_err * 1e6, ".0f") + " ppm" if found else None
     seen = view.count.any()
     return Chart(
         [Rule(0), binned_points(view, per_day=24, centre=centre)] if seen else [],
-        title=f"Secondary: {found}",
+        title=f"Secondary: {size or 'not measured'}",
         xlabel=f"Hours from phase {centre / report.ephemeris.period.value % 1:.2f}",
         ylabel=PPM_LABEL,
         note="" if seen else "There are no data at this phase.",

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from ..classifier.probabilities import Probabilities
 from ..inputs.pixels import Stamp
 from ..inputs.signal import Signal
 from ..inputs.star import Star
@@ -13,7 +14,6 @@ from ..vae.embedding import Embedding
 from .evidence import Evidence
 from .findings import Findings, examine
 from .methods import Methods
-from .probabilities import Probabilities
 from .saving import Saveable
 from .words import Words
 
@@ -47,13 +47,13 @@ class Report(Findings, Saveable):
     difference_image : DifferenceImage or None
         Where the light was lost, if pixels were given.
     refined : bool
-        Whether ``ephemeris`` differs from the one that was given.
+        Whether the transits had clearly drifted off the ephemeris that was given.
     false_alarm_probability : float or None
         That a search of noise alone gives as high a peak. None unless a search found the signal.
     excluded : tuple of Ephemeris
         The star's other signals, whose transits were left out.
     tests : Dips
-        The measurements behind the checks ``snr``, ``odd_even`` and ``secondary``.
+        The measurements behind the checks ``snr`` and ``odd_even``.
     """
 
     likeness: TransitLikeness
@@ -74,7 +74,7 @@ class Report(Findings, Saveable):
         stamps: tuple[Stamp, ...] = (),
     ) -> "Report":
         findings, measured = examine(signal, methods, star, stamps)
-        return cls(**vars(findings), prior=methods.prior, evidence=Evidence.of(measured.fold))
+        return cls(**vars(findings), prior=methods.prior, evidence=Evidence.of(measured))
 
     @property
     def p_transit(self) -> float:

@@ -43,7 +43,7 @@ class Saveable:
         ----------
         path : str or Path
             Its suffix chooses the format: ``.png``, ``.pdf``, or ``.html`` for one
-            self-contained file, which is the quickest to write.
+            self-contained file.
         """
         if checked_report_path(path).suffix.lower() == ".html":
             self.to_html(path)

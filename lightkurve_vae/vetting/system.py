@@ -7,24 +7,48 @@ from typing import TYPE_CHECKING, overload
 
 from astropy.table import Table
 
+from ..ephemeris.settle import settle
+from ..ephemeris.several import alone, find_signals
 from ..inputs.curve import Curve
 from ..inputs.ephemeris import Days
 from ..inputs.pixels import Stamp
 from ..inputs.quantities import whole_number
+from ..inputs.signal import Signal
 from ..inputs.star import Star
-from ..search.limits import Limits
+from ..position.difference import AnotherStar
+from ..search.limits import Limits, TooShortToSearch
 from ..search.periodogram import Periodogram
+from ..transit.measurement import Measurement
 from .evidence import ShownCurve
 from .methods import Methods
 from .report import Report
 from .saving import Saveable
 from .table import Row, as_row, as_table, columns
-from .verdict import FALSE_ALARM_LIMIT
+from .verdict import NO_SIGNAL, NOT_A_TRANSIT, WRONG_PERIOD
 
 if TYPE_CHECKING:
     from ..plots.sheet import Sheet
 
 MAX_SIGNALS = 8
+
+
+def checked_limit(false_alarm_limit: float) -> float:
+    if not (isinstance(false_alarm_limit, Real) and 0 < false_alarm_limit <= 1):
+        raise ValueError(
+            f"false_alarm_limit is a probability, above 0 and at most 1, not {false_alarm_limit!r}."
+        )
+    return float(false_alarm_limit)
+
+
+def _vetted(
+    signal: Signal, limits: Limits, methods: Methods, star: Star | None, stamps: tuple[Stamp, ...]
+) -> Report:
+    report = Report.of(signal, methods, star, stamps)
+    if report.verdict != WRONG_PERIOD or not methods.refine:
+        return report
+    # Without the other signals, the search's own period may prove to be a harmonic.
+    corrected = settle(Measurement(signal, methods.detrend, star), limits).signal
+    return Report.of(corrected, methods, star, stamps)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -38,7 +62,8 @@ class System(Saveable, Sequence[Report]):
     periodograms : tuple of Periodogram
         Of the search that found each signal.
     leftover : Periodogram or None
-        Of the last search, which found nothing significant. None if the searches were cut short.
+        Of the last search, which found nothing significant, or of the first if nothing is listed.
+        None if the searches were cut short.
     warnings : tuple of str
     target : str
         The star's name, if the light curve has one.
@@ -64,30 +89,49 @@ class System(Saveable, Sequence[Report]):
         minimum_period: Days | None = None,
         maximum_period: Days | None = None,
         max_signals: int = MAX_SIGNALS,
-        false_alarm_limit: float = FALSE_ALARM_LIMIT,
+        false_alarm_limit: float | None = None,
         progress: bool = False,
     ) -> "System":
-        from ..search.several import alone, find_signals
-
         most = whole_number(max_signals, "max_signals")
-        if not (isinstance(false_alarm_limit, Real) and 0 < false_alarm_limit <= 1):
-            raise ValueError(
-                f"false_alarm_limit is a probability, above 0 and at most 1, "
-                f"not {false_alarm_limit!r}."
-            )
-        limits = Limits.of(curve, minimum_period, maximum_period)
-        found, leftover = find_signals(
-            curve, limits, methods.detrend, most, false_alarm_limit, progress
-        )
-        vetted = [
-            (Report.of(alone(one, found, curve), methods, star, stamps), one.periodogram)
-            for one in found
-        ]
-        vetted.sort(key=lambda pair: -pair[0].snr)
+        usual = methods.thresholds.false_alarm_probability
+        limit = usual if false_alarm_limit is None else checked_limit(false_alarm_limit)
         warnings = list(curve.warnings.values())
+        try:
+            limits = Limits.of(curve, minimum_period, maximum_period)
+        except TooShortToSearch as error:
+            return cls._of([], None, [*warnings, str(error)], curve, methods)
+        found, leftover = find_signals(curve, limits, methods.detrend, most, limit, progress)
         if leftover is None:
             cause = f"at max_signals={most}" if len(found) == most else "before reaching the noise"
             warnings.append(f"The search stopped {cause}, so there may be more signals.")
+        vetted = []
+        for one in found:
+            try:
+                report = _vetted(alone(one, found, curve), limits, methods, star, stamps)
+            except AnotherStar:
+                raise
+            except ValueError as error:
+                warnings.append(f"A peak at {one.signal.period:.6g} d could not be vetted. {error}")
+                continue
+            is_the_stars_own = one.foreseen and report.verdict == NOT_A_TRANSIT
+            # Who raises the limit asks to see the peaks that noise could give.
+            was_asked_for = one.periodogram.false_alarm_probability > usual
+            if was_asked_for or not (report.verdict == NO_SIGNAL or is_the_stars_own):
+                vetted.append((report, one.periodogram))
+        if found and not vetted:
+            leftover = found[0].periodogram
+        return cls._of(vetted, leftover, warnings, curve, methods)
+
+    @classmethod
+    def _of(
+        cls,
+        vetted: list[tuple[Report, Periodogram]],
+        leftover: Periodogram | None,
+        warnings: list[str],
+        curve: Curve,
+        methods: Methods,
+    ) -> "System":
+        vetted.sort(key=lambda pair: -pair[0].snr)
         return cls(
             reports=tuple(report for report, _ in vetted),
             periodograms=tuple(periodogram for _, periodogram in vetted),

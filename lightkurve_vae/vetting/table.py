@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from operator import attrgetter
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
 from astropy.table import MaskedColumn, Table
 
+from ..inputs.ephemeris import Ephemeris
 from ..numerics.arrays import Floats
 from ..result import epoch_bjd
+from ..thresholds import CHECK_NAMES
 from ..views.fold import GLOBAL_BINS
-from .findings import CHECK_NAMES, Findings
+from .findings import Findings
 from .methods import Methods
 
 Row = dict[str, Any]
@@ -42,14 +45,14 @@ def _outcome(name: str) -> Column:
     return Column(str, lambda found: found.checks[name].outcome if name in found.checks else "")
 
 
-def _as_numbers(ephemeris: Any) -> str:
+def _as_numbers(ephemeris: Ephemeris) -> str:
     """The period, the epoch and the duration, in days."""
     epoch = epoch_bjd(ephemeris) or ephemeris.epoch_time.value
+    assert ephemeris.duration is not None
     return f"{ephemeris.period.value} {epoch} {ephemeris.duration.value}"
 
 
-_SIGNAL = {
-    "name": _field("target", str),
+_EPHEMERIS = {
     "period": _field("ephemeris.period", unit="d"),
     "period_err": _field("ephemeris.period_err", unit="d"),
     "epoch_time": _field("ephemeris.epoch_time"),
@@ -64,6 +67,10 @@ _SIGNAL = {
         str, lambda found: " ".join(f"{alias.value:.12g}" for alias in found.ephemeris.aliases)
     ),
     "searched_span": _field("ephemeris.searched_span", unit="d"),
+}
+_SIGNAL = {
+    "name": _field("target", str),
+    **_EPHEMERIS,
     "excluded": Column(str, lambda found: SEPARATOR.join(map(_as_numbers, found.excluded))),
 }
 _VERDICT = {
@@ -77,12 +84,15 @@ _TESTS = {
     "events": _field("tests.events", int),
     "odd_even_sigma": _field("tests.odd_even_sigma"),
     "odd_even_differ": _field("tests.odd_even_differ", bool),
-    "secondary_sigma": _field("tests.second_sigma"),
-    "secondary_found": _field("tests.second_present", bool),
+    "secondary_sigma": Column(
+        float, lambda found: found.secondary.sigma if found.secondary else found.tests.second_sigma
+    ),
+    "secondary_found": Column(bool, lambda found: "secondary" in found.warnings_by_topic),
 }
 _CHECKS = {
     "refined": _field("refined", bool),
     "suggested_period": _field("suggested_period", unit="d"),
+    **_with_error("secondary_depth", "secondary_depth", None),
     **{f"check_{name}": _outcome(name) for name in CHECK_NAMES},
 }
 _TRANSITS = {
@@ -162,17 +172,27 @@ def columns(methods: Methods) -> dict[str, type]:
     return {name: column.kind for _, group in _groups(methods) for name, column in group.items()}
 
 
+def ephemeris_row(ephemeris: Ephemeris) -> Row:
+    """The columns of a peak that was not vetted."""
+    return _cells(_EPHEMERIS, SimpleNamespace(ephemeris=ephemeris))
+
+
+def _cells(group: dict[str, Column], part: Any) -> Row:
+    row = {}
+    for name, column in group.items():
+        value = column.read(part)
+        value = getattr(value, "value", value)
+        if value is not None and not (column.kind is float and np.isnan(value)):
+            row[name] = column.kind(value)
+    return row
+
+
 def as_row(findings: Findings, methods: Methods) -> Row:
     """Plain Python values. A column that has none is left out."""
-    row = {}
+    row: Row = {}
     for name_of_part, group in _groups(methods):
-        if (part := getattr(findings, name_of_part) if name_of_part else findings) is None:
-            continue
-        for name, column in group.items():
-            value = column.read(part)
-            value = getattr(value, "value", value)
-            if value is not None and not (column.kind is float and np.isnan(value)):
-                row[name] = column.kind(value)
+        if (part := getattr(findings, name_of_part) if name_of_part else findings) is not None:
+            row |= _cells(group, part)
     return row
 
 

@@ -1,16 +1,13 @@
-"""The verdict on a signal and its reasons, from the checks and the probabilities."""
+"""The verdict: the first rule that applies to the checks and the odds."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
-
-import numpy as np
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..checks.check import Check
-from ..networks.grids import COARSE_BINS
-from ..views.fold import Fold
+from ..thresholds import Thresholds
 
 if TYPE_CHECKING:
-    from .probabilities import Probabilities
+    from ..classifier.probabilities import Probabilities
 
 NO_SIGNAL = "no signal"
 NOT_A_TRANSIT = "not transit-like"
@@ -22,104 +19,97 @@ CANDIDATE = "planet candidate"
 # From the most promising to the least.
 VERDICTS = (CANDIDATE, SINGLE, UNCLEAR, WRONG_PERIOD, FALSE_POSITIVE, NOT_A_TRANSIT, NO_SIGNAL)
 
-# A failure of these marks a binary. One of those only withholds "candidate".
-REJECTING = ("odd_even", "odd_even_timing", "secondary", "radius")
-DOUBTING = ("snr", "shape", "sinusoid", "period", "consistency", "density")
-# With no failed check, only odds this clear make a false positive. Nearer even, it is a toss.
-CLEAR_ODDS = 0.1
-# The classifiers have seen few folds with data over less than this share of the period.
-_LEAST_COVERED = 0.5
-# With fewer transits, one that lies on a ramp looks just like depths that alternate.
-_EVENTS_TO_ALTERNATE = 4
-# The shoulders that flatten() raises lift a planet's LPP score to about this many thresholds.
-# The classifier has learned them and the map has not, so one this sure overrules such a miss.
-_NARROW_MISS, _SURE_OF_TRANSIT = 1.5, 0.95
-# A searched signal must be less likely than this to be the highest peak of noise.
-FALSE_ALARM_LIMIT = 0.03
+
+class Case(NamedTuple):
+    """All that a verdict depends on. The false-alarm probability is 0 for a given ephemeris."""
+
+    checks: Mapping[str, Check]
+    odds: "Probabilities"
+    false_alarm_probability: float
+
+    def fails(self, *names: str) -> bool:
+        return any(self.checks[name].failed for name in names)
 
 
-def decide(
-    checks: Mapping[str, Check], fold: Fold, odds: "Probabilities"
-) -> tuple[str, tuple[str, ...]]:
-    verdict, last_words = _verdict(checks, fold, odds)
-    if verdict == NO_SIGNAL and not fold.dips.present:
-        return verdict, (checks["snr"].message,)
-    nature = "a transit or an eclipse" if odds.transit >= 0.5 else "noise or variability"
-    reasons = [
-        checks["snr"].message,
-        checks["shape"].message,
-        f"The classifier takes it for {nature} (p_transit {odds.transit:.3f}).",
-        *(check.message for check in checks.values() if check.failed),
-        *last_words,
+class Rule(NamedTuple):
+    """``when`` is the rule in the manual's words, and ``reason`` what a report says of it."""
+
+    verdict: str
+    when: str
+    applies: Callable[[Case], bool]
+    reason: str = ""
+
+
+def rules(limits: Thresholds) -> list[Rule]:
+    def any_of(names: tuple[str, ...]) -> str:
+        return " or ".join(f"`{name}`" for name in names)
+
+    return [
+        Rule(
+            NO_SIGNAL,
+            "A search found the signal, and its false-alarm probability is above "
+            f"{limits.false_alarm_probability:g}.",
+            lambda case: case.false_alarm_probability > limits.false_alarm_probability,
+            "A search of noise alone gives as high a peak with a probability of {chance:.2g}.",
+        ),
+        Rule(
+            WRONG_PERIOD,
+            "`period` fails, because the dips do not repeat at the period of the fold.",
+            lambda case: case.fails("period") and case.checks["period"].value is not None,
+        ),
+        Rule(FALSE_POSITIVE, "`pixels` fails.", lambda case: case.fails("pixels")),
+        Rule(
+            NO_SIGNAL,
+            f"`snr` fails, and `p_transit` is under {limits.p_transit:g}.",
+            lambda case: case.fails("snr") and case.odds.transit < limits.p_transit,
+        ),
+        Rule(
+            NOT_A_TRANSIT,
+            f"`p_transit` is under {limits.p_transit:g}.",
+            lambda case: case.odds.transit < limits.p_transit,
+        ),
+        Rule(
+            FALSE_POSITIVE,
+            f"{any_of(limits.rejecting)} fails.",
+            lambda case: case.fails(*limits.rejecting),
+        ),
+        Rule(
+            FALSE_POSITIVE,
+            f"`p_planet_if_transit` is under {limits.p_planet_if_transit:g}.",
+            lambda case: case.odds.planet_if_transit < limits.p_planet_if_transit,
+            "It is far more like false positives than like planets (p_planet {odds.planet:.3f}).",
+        ),
+        Rule(
+            SINGLE,
+            f"Only one event dips, and `p_transit` is at least {limits.p_planet:g}.",
+            lambda case: case.fails("period") and case.odds.transit >= limits.p_planet,
+        ),
+        Rule(
+            UNCLEAR,
+            f"`p_planet` is under {limits.p_planet:g}, or {any_of(limits.doubting)} fails.",
+            lambda case: case.odds.planet < limits.p_planet or case.fails(*limits.doubting),
+            "The evidence is mixed (p_planet {odds.planet:.3f}).",
+        ),
+        Rule(
+            CANDIDATE,
+            "None of the above applies.",
+            lambda _: True,
+            "It is enough like known planets (p_planet {odds.planet:.3f}).",
+        ),
     ]
-    if verdict in (WRONG_PERIOD, SINGLE):
-        reasons.insert(0, checks["period"].message)
-    return verdict, tuple(dict.fromkeys(reasons))
 
 
-def _verdict(
-    checks: Mapping[str, Check], fold: Fold, odds: "Probabilities"
-) -> tuple[str, list[str]]:
-    """The verdict, and any reasons for it that are not a check's."""
-    failed = {name for name, check in checks.items() if check.failed}
-    if "shape" in failed and _narrow_miss(checks["shape"], odds):
-        failed.remove("shape")
-    by_network, by_shape = odds.transit >= 0.5, not failed & {"shape", "sinusoid"}
-    chance = fold.signal.false_alarm_probability
-    if chance is not None and chance > FALSE_ALARM_LIMIT:
-        return NO_SIGNAL, [
-            f"A search of noise alone gives as high a peak with a probability of {chance:.2g}."
-        ]
-    factor = checks["period"].value
-    single = "period" in failed and factor is None
-    # Where most predicted transits are missing, the fold's shape says nothing.
-    if single and not fold.signal.single:
-        return SINGLE, []
-    if (
-        factor
-        and factor != 1
-        and "sinusoid" not in failed
-        and (factor > 1 or by_network or by_shape)
-    ):
-        return WRONG_PERIOD, []
-    if not fold.dips.present:
-        # The pixels may show a neighbour's eclipse that hardly reaches the aperture.
-        return FALSE_POSITIVE if "pixels" in failed else NO_SIGNAL, []
-    if not (by_network or by_shape):
-        return NOT_A_TRANSIT, []
-    if not by_network and "snr" in failed:
-        return NO_SIGNAL, []
-
-    condemning = failed - ({"odd_even"} if fold.dips.events < _EVENTS_TO_ALTERNATE else set())
-    rejected = condemning.intersection(REJECTING) or position_check(checks).failed
-    if single and not rejected:
-        return SINGLE, []
-    figure = f"(p_planet {odds.planet:.3f})"
-    # The odds of a planet assume a transit, so they condemn only what is agreed to be one.
-    agreed = by_shape or odds.transit > 1 - CLEAR_ODDS
-    by_odds = agreed and _clearly_no_planet(odds, fold, "density" in failed)
-    if by_network and (rejected or by_odds):
-        like_impostors = f"It is more like false positives than like planets {figure}."
-        return FALSE_POSITIVE, [like_impostors] if odds.planet_if_transit < 0.5 else []
-    if by_network != by_shape:
-        return UNCLEAR, ["The shape and the classifier disagree, so look at the plots."]
-    if odds.planet < 0.5 or failed.intersection(DOUBTING + REJECTING):
-        return UNCLEAR, [f"The evidence is mixed {figure}."]
-    return CANDIDATE, [f"It is more like planets than like false positives {figure}."]
-
-
-def _narrow_miss(shape: Check, odds: "Probabilities") -> bool:
-    excess = shape.value / shape.threshold if shape.value and shape.threshold else np.inf
-    return 1 < excess < _NARROW_MISS and odds.transit > _SURE_OF_TRANSIT
-
-
-def _clearly_no_planet(odds: "Probabilities", fold: Fold, star_in_doubt: bool) -> bool:
-    """Low odds condemn only if they rest on the whole orbit, and on a star that may be right."""
-    best = max(odds.planet_if_transit, odds.planet_on_any_star if star_in_doubt else 0.0)
-    covered = float(np.mean(fold.global_view(COARSE_BINS).count > 0))
-    return best < CLEAR_ODDS and covered >= _LEAST_COVERED
-
-
-def position_check(checks: Mapping[str, Check]) -> Check:
-    """The pixels see the star itself, where a centroid cannot tell it from a close neighbour."""
-    return checks["centroid" if checks["pixels"].passed is None else "pixels"]
+def decide(case: Case, thresholds: Thresholds) -> tuple[str, tuple[str, ...]]:
+    """The verdict and its reasons."""
+    rule = next(rule for rule in rules(thresholds) if rule.applies(case))
+    checks, odds = case.checks, case.odds
+    reasons = [checks["period"].message] if rule.verdict in (WRONG_PERIOD, SINGLE) else []
+    reasons.append(checks["snr"].message)
+    if checks["shape"].passed is not None:
+        nature = "a transit or an eclipse" if odds.transit >= 0.5 else "noise or variability"
+        reasons.append(checks["shape"].message)
+        reasons.append(f"The classifier takes it for {nature} (p_transit {odds.transit:.3f}).")
+    if rule.verdict != NO_SIGNAL:
+        reasons += [check.message for check in checks.values() if check.failed]
+    reasons.append(rule.reason.format(odds=odds, chance=case.false_alarm_probability))
+    return rule.verdict, tuple(filter(None, dict.fromkeys(reasons)))

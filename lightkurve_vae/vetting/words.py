@@ -119,7 +119,7 @@ def _numbers(report: "Report") -> dict[str, Rows]:
     return {
         "Ephemeris": _ephemeris_rows(report),
         "Signal": _signal_rows(report),
-        "Transit fit": report.fit.rows() if fitted else {},
+        "Transit fit": _fit_rows(report) if fitted else {},
         "Planet, if it is one": report.planet.rows() if fitted else {},
         "Star": _star_rows(report.star),
         "Source in the pixels": image.rows() if image is not None and image.is_clear else {},
@@ -127,17 +127,20 @@ def _numbers(report: "Report") -> dict[str, Rows]:
 
 
 def _ephemeris_rows(report: "Report") -> Rows:
-    used, transits = report.ephemeris, report.transits
-    best = used if transits is None else transits.ephemeris
+    best = report.ephemeris
     rows = describe_ephemeris(best)
+    if report.fit.converged:
+        rows["Duration"] = with_error(report.fit.duration, report.fit.duration_err, ".2f") + " h"
     if (suggested := report.suggested_period) is not None:
         rows = {"Suggested period": f"{suggested.value:.8g} d"} | rows
     if best.aliases:
         rows["Aliases"] = _aliases(best)
-    if (best.period, best.epoch_time.value) != (used.period, used.epoch_time.value):
-        period = "" if used.single else f"{used.period.value:.8g} d, "
-        rows["Folded at"] = f"{period}{used.epoch_time.value:.5f}"
     return rows
+
+
+def _fit_rows(report: "Report") -> Rows:
+    """The duration stands with the ephemeris."""
+    return {name: text for name, text in report.fit.rows().items() if name != "Fitted duration"}
 
 
 def _aliases(ephemeris: Ephemeris) -> str:

@@ -29,7 +29,7 @@ class Boxes(NamedTuple):
 
 
 def box_sums(fold: Fold, durations: int, spans: int | None) -> Boxes | None:
-    """Up to so many durations each way, if the period leaves room. Without ``spans``, by event."""
+    """Up to ``durations`` each way, if the period leaves room. Without ``spans``, by event."""
     signal = fold.signal
     step = signal.duration / _STEPS_PER_DURATION
     reach = min(durations * _STEPS_PER_DURATION, int(signal.period / 2 / step) - BOX_STEPS)

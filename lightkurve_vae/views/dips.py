@@ -18,10 +18,10 @@ from ..numerics.arrays import (
     window_sums,
     wrap,
 )
+from ..thresholds import DEFAULT
 
 # Points further above the baseline than this are flares, and are drawn in.
 FLARE_SIGMA = 4.0
-ODD_EVEN_SIGMA = 4.0
 _LEAST_DIP_SIGMA = 3.0
 # With a large duty cycle the star's own phase curve would pass for noise and hide a deep dip.
 _MOST_RED_NOISE = 3.0
@@ -30,10 +30,10 @@ _CORE = 0.7
 # They must also differ by a share of the depth. With few transits it is larger, because where the
 # cadences happen to fall then moves a depth by several percent.
 _ODD_EVEN_SHARE, _ODD_EVEN_SHARE_OF_FEW, FEW_EVENTS = 0.03, 0.15, 5
-# So many windows know the red noise to a few percent.
+# This many windows know the red noise to a few percent.
 _NOISE_WINDOWS = 2000
 # At phase 0.5 there is one trial. Elsewhere a dip must top the highest of many by a margin.
-_SECONDARY_SIGMA, _MARGIN_OVER_TRIALS = 4.0, 2.0
+_MARGIN_OVER_TRIALS = 2.0
 
 
 class NoDataInTransit(ValueError):
@@ -44,7 +44,7 @@ class _OddEven(NamedTuple):
     odd: float
     even: float
     sigma: float | None = None
-    differ: bool = False
+    least_sigma: float = 0.0
 
 
 class _OtherDip(NamedTuple):
@@ -72,6 +72,8 @@ class Dips:
         How many transits have data, and the periods from the epoch to the first, which is "odd".
     odd_even_sigma : float or None
         None if only odd transits have data.
+    odd_even_least_sigma : float
+        The significance of the least difference that would matter.
     second_phase : float
         Days from mid-transit to the strongest other dip.
     """
@@ -87,11 +89,15 @@ class Dips:
     odd_depth: float
     even_depth: float
     odd_even_sigma: float | None
-    odd_even_differ: bool
+    odd_even_least_sigma: float
     second_phase: float
     second_depth: float
     second_sigma: float
     second_present: bool
+
+    @property
+    def odd_even_differ(self) -> bool:
+        return (self.odd_even_sigma or 0) > max(DEFAULT.odd_even_sigma, self.odd_even_least_sigma)
 
 
 def measure(signal: Signal, detrended: Detrended, order: Ints, phase: Floats) -> Dips:
@@ -120,7 +126,9 @@ def measure(signal: Signal, detrended: Detrended, order: Ints, phase: Floats) ->
     depth, root = float(inside.mean()), np.sqrt(len(inside))
     event = signal.cycle(time[order[start:stop]])
     core = np.abs(phase[start:stop]) < max(_CORE * reach, signal.cadence / 2)
-    odd_even = _odd_and_even(inside[core], event[core] - event.min(), red * depth_noise)
+    odd_even = _odd_and_even(
+        phase[start:stop][core] / reach, inside[core], event[core] - event.min(), red * depth_noise
+    )
     lift = _lift(signal, detrended.transit_share, depth, noise)
     other = _second_dip(phase, dimming - lift, signal.period, 2 * reach, red)
     least = _LEAST_DIP_SIGMA * depth_noise * min(red, _MOST_RED_NOISE * noise)
@@ -136,7 +144,7 @@ def measure(signal: Signal, detrended: Detrended, order: Ints, phase: Floats) ->
         odd_depth=odd_even.odd,
         even_depth=odd_even.even,
         odd_even_sigma=odd_even.sigma,
-        odd_even_differ=odd_even.differ,
+        odd_even_least_sigma=odd_even.least_sigma,
         second_phase=other.phase,
         second_depth=other.depth,
         second_sigma=other.sigma,
@@ -159,14 +167,25 @@ def _lift(signal: Signal, transit_share: float, depth: float, noise: float) -> f
 
 def scatter_of_sums(time: Floats, values: Floats, width: float) -> float:
     """The noise per point that would explain the scatter of averages over ``width``."""
-    start = np.arange(0, len(time), len(time) // _NOISE_WINDOWS + 1)
+    # The windows start at set times, so that one point more or less changes only one of them.
+    step = len(time) // _NOISE_WINDOWS + 1
+    start = np.arange(len(time))
+    if step > 1:
+        spacing = 2 ** np.round(np.log2(step * median(np.diff(time[:100]))))
+        start = np.flatnonzero(np.diff(np.floor(time / spacing), prepend=-np.inf))
     count = np.searchsorted(time, time[start] + 0.999 * width) - start
     if len(time) < 8 * count.mean():
         return 0.0
     return scatter(window_sums(values, start, start + count) / np.sqrt(count))
 
 
-def _odd_and_even(dimming: Floats, event: Ints, noise: float) -> _OddEven:
+def _odd_and_even(phase: Floats, dimming: Floats, event: Ints, noise: float) -> _OddEven:
+    """``phase`` is in half durations."""
+    # The floor of a transit is round, and alternate events may sample it in different places.
+    terms = np.column_stack([event % 2, 1 - event % 2, phase**2, phase**4])
+    if len(dimming) > 3 * terms.shape[1]:
+        rounding = terms[:, 2:] @ np.linalg.lstsq(terms, dimming, rcond=1e-3)[0][2:]
+        dimming = dimming - rounding + rounding.mean()
     numbers, index, count = np.unique(event, return_inverse=True, return_counts=True)
     depths = np.bincount(index, dimming) / np.maximum(count, 1)
     whole = count >= count.max(initial=0) / 2 if len(count) < 8 else count > 0
@@ -182,11 +201,11 @@ def _odd_and_even(dimming: Floats, event: Ints, noise: float) -> _OddEven:
     noise *= np.sqrt(1 + 2 / max(freedom, 1) ** 2)
     if freedom > 0:
         noise = max(noise, float(np.sqrt(residual @ residual / freedom)))
-    difference = abs(means[0] - means[1])
-    sigma = float(difference / noise / np.sqrt(sum(1 / count[group].sum() for group in groups)))
+    error = float(noise * np.sqrt(sum(1 / count[group].sum() for group in groups)))
     least_share = _ODD_EVEN_SHARE if len(residual) > FEW_EVENTS else _ODD_EVEN_SHARE_OF_FEW
-    differ = sigma > ODD_EVEN_SIGMA and difference > least_share * max(means)
-    return _OddEven(means[0], means[1], sigma, bool(differ))
+    odd_depth, even_depth = means
+    sigma = abs(odd_depth - even_depth) / error
+    return _OddEven(odd_depth, even_depth, sigma, least_share * max(means) / error)
 
 
 def _second_dip(
@@ -208,7 +227,7 @@ def _second_dip(
     highest_of_noise = np.sqrt(2 * np.log(len(seen) + 8))
     needed = np.where(
         np.abs(centres - period / 2) < width / 3,
-        _SECONDARY_SIGMA,
+        DEFAULT.secondary_sigma,
         _MARGIN_OVER_TRIALS + highest_of_noise,
     )
     best = int(np.argmax(strength / needed))

@@ -9,11 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..numerics.arrays import Floats
+from ..thresholds import DEFAULT
 from .boxes import BOX_STEPS, OVER_CRESTS, box_sums
 from .fold import Fold
 
-# Kepler's detection limit, which a dip must reach wherever it is found by trying many places.
-DETECTION_SNR = 7.1
 _REACH_IN_DURATIONS = 5
 _SPANS = 10
 # In squared S/N: what a new line must gain, and what a new period must gain over a new epoch.
@@ -22,7 +21,7 @@ _LEAST_GAIN, _LEAST_GAIN_OF_PERIOD = 30.0, 9.0
 _LEAST_RELATIVE_GAIN = 0.15
 # A dip this strong at the given ephemeris is the signal meant, however deep a neighbour is.
 _MEANT_SNR = 6.0
-# No span may count as deeper than this times the typical one, plus so many sigma.
+# No span may count as deeper than this times the typical one, plus this many sigma.
 _DEPTH_CAP, _CAP_SIGMA = 1.5, 2.0
 
 
@@ -52,7 +51,7 @@ def find_drift(fold: Fold) -> Drift | None:
 
     power = _power(dimming, weight)
     given = float(power[(early == 0) & (late == 0)][0])
-    needed = max(DETECTION_SNR**2, given * (1 + _LEAST_RELATIVE_GAIN) + _LEAST_GAIN)
+    needed = max(DEFAULT.snr**2, given * (1 + _LEAST_RELATIVE_GAIN) + _LEAST_GAIN)
     needed = max(needed, OVER_CRESTS * _power(-dimming, weight).max())
     # At the edge of the range, the true dip may lie further still.
     allowed = (power > needed) & (np.maximum(np.abs(early), np.abs(late)) < reach)

@@ -7,11 +7,12 @@ from math import ceil, floor
 import numpy as np
 
 from ..detrend.detrenders import checked_name, detrend_signal
-from ..detrend.prefiltered import was_flattened
 from ..inputs.signal import Signal
+from ..noise.model import fills_the_time
+from ..noise.prefiltered import was_flattened
 from ..numerics.arrays import MEDIAN_NOISE, Floats, Ints, median
 from .binning import binned_median, fill_empty
-from .dips import FLARE_SIGMA, Dips, measure, scatter_of_sums
+from .dips import FEW_EVENTS, FLARE_SIGMA, Dips, measure, scatter_of_sums
 from .sinusoid import Wave, measure_wave
 
 # The auto-encoder paper's.
@@ -23,6 +24,9 @@ _LEAST_COVERAGE = 0.9
 # A filter that leaves all of the noise over one duration takes about this share of a depth, and one
 # that leaves half its variance takes twice that. This is 1 sigma on the flattened planets of train.
 _USUAL_LOSS, _LEAST_VARIANCE_LEFT = 0.3, 0.05
+FLATTENING = "the earlier flattening of this light curve"
+# With fewer transits, one on a ramp looks like depths that alternate. No ramp is this deep.
+_EVENTS_TO_ALTERNATE, _ECLIPSE_DEPTH = 4, 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,16 +68,33 @@ class Fold:
     depth_noise: float
     bridged: bool
     spoiled_transits: int
+    fast: bool
 
     @cached_property
     def wave(self) -> Wave | None:
-        """The smooth wave through the flanks of the transits."""
+        """The smooth wave through the flanks of the transits, where one can be traced."""
+        if self.fast and not fills_the_time(self.signal):
+            # The flanks show faster waves, whose troughs the autoregression has taken out.
+            return None
         return measure_wave(self.signal, self.dips)
 
     @cached_property
     def was_flattened(self) -> bool:
         """Whether the light curve went through a filter that could harm these transits."""
-        return was_flattened(self.signal, self.dips.noise)
+        signal, nights = self.signal, self.signal.lone_nights
+        if nights is not None:
+            signal = replace(signal, curve=signal.curve.select(~nights))
+        return not signal.curve.is_sparse and was_flattened(signal, self.dips.noise)
+
+    @property
+    def odd_even_doubt(self) -> str | None:
+        """What else could have made odd and even depths differ, among so few transits."""
+        if self.signal.curve.is_fold or self.dips.events > FEW_EVENTS:
+            return None
+        if self.was_flattened:
+            return FLATTENING
+        few = self.dips.events < _EVENTS_TO_ALTERNATE and self.dips.depth < _ECLIPSE_DEPTH
+        return "a ramp under one of so few transits" if few else None
 
     @cached_property
     def flattening_loss(self) -> float:
@@ -89,10 +110,11 @@ class Fold:
     def dimming(self, reach: float) -> tuple[Floats, Floats, Ints]:
         """The phase, the light lost and the curve's index of the points within ``reach`` days."""
         near = slice(*np.searchsorted(self.phase, [-reach, reach]))
-        level, noise = self.dips.level, self.dips.red_noise
-        # Flares must not cancel a dip.
-        lost = np.maximum(level - self.flux[near], -FLARE_SIGMA * noise)
-        return self.phase[near], lost, self.order[near]
+        return self.phase[near], self.lost(self.flux[near]), self.order[near]
+
+    def lost(self, flux: Floats) -> Floats:
+        """The dimming, in which flares are drawn in so that they cannot cancel a dip."""
+        return np.maximum(self.dips.level - flux, -FLARE_SIGMA * self.dips.red_noise)
 
     def medians(self, lower: Floats, upper: Floats) -> tuple[Floats, Ints]:
         """Medians between phases in days, which may run past the ends of the period."""
@@ -113,7 +135,7 @@ class Fold:
         return self.view(self.signal.period / 2, bins)
 
     def local_view(self, bins: int, durations: float) -> View:
-        """So many durations on each side of the transit, or the whole period if that is less."""
+        """This many durations on each side of the transit, or the whole period if that is less."""
         return self.view(min(durations * self.signal.duration, self.signal.period / 2), bins)
 
     def odd_and_even(self) -> tuple["Fold", "Fold"]:
@@ -154,10 +176,10 @@ def fold(signal: Signal, detrend: str | None) -> Fold:
     name = checked_name(detrend)
     if signal.curve.bin_width:
         name = None
-    first = _fold(signal, name, None)
+    first = fold_sparing(signal, name, None)
     if first.dips.second_present and first.bridged:
         # A trend that bridged the transit has eaten part of the other dip: bridge both.
-        return _fold(signal, name, first.dips.second_phase)
+        return fold_sparing(signal, name, first.dips.second_phase)
     return first
 
 
@@ -174,7 +196,8 @@ class Folds:
         return self._made[detrend]
 
 
-def _fold(signal: Signal, name: str | None, secondary: float | None) -> Fold:
+def fold_sparing(signal: Signal, name: str | None, secondary: float | None) -> Fold:
+    """With a trend that also spares the phase ``secondary``, in days."""
     detrended = detrend_signal(signal, name, secondary)
     order, finite = signal.phase_order, np.isfinite(detrended.flux)
     if not finite.all():
@@ -190,4 +213,5 @@ def _fold(signal: Signal, name: str | None, secondary: float | None) -> Fold:
         depth_noise=detrended.depth_noise,
         bridged=detrended.bridged,
         spoiled_transits=detrended.spoiled_transits,
+        fast=detrended.fast,
     )

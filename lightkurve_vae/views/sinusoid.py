@@ -10,11 +10,9 @@ import numpy as np
 
 from ..inputs.signal import Signal
 from ..numerics.arrays import MEDIAN_NOISE, Floats, median, scatter, window_sums
+from ..thresholds import DEFAULT
 from .dips import Dips
 
-# A transit keeps all of its depth below the wave and a trough keeps none. The line is drawn low,
-# because a duration that is too short puts the flanks inside a real transit.
-LEAST_SHARE_BELOW_WAVE = 0.3
 _SIGMAS = 3.0
 # The flanks lie one and two durations from mid-transit, or at these phases if those are nearer.
 _FURTHEST_FLANKS = np.array([0.3, 0.5])
@@ -47,11 +45,16 @@ class Wave:
         """The share of the dip that the wave does not explain."""
         return self.below / max(self.detrended, self.below_err, 1e-12)
 
+    def least_share(self, share: float) -> float | None:
+        """What must lie below the wave for a transit. None if there is no wave to speak of."""
+        if self.trough <= _SIGMAS * self.trough_err:
+            return None
+        return max(share, _SIGMAS * self.below_err / max(self.detrended, self.below_err, 1e-12))
+
     @property
     def explains_dip(self) -> bool:
-        is_wave = self.trough > _SIGMAS * self.trough_err
-        is_carved = self.share_below < LEAST_SHARE_BELOW_WAVE
-        return is_wave and (is_carved or self.below < _SIGMAS * self.below_err)
+        least = self.least_share(DEFAULT.sinusoid_share)
+        return least is not None and self.share_below < least
 
 
 def measure_wave(signal: Signal, dips: Dips) -> Wave | None:

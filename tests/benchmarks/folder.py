@@ -1,6 +1,6 @@
 """Time a search of a folder against a loop of its peers, and on two workers, and weigh a worker.
 
-    python -m tests.benchmarks.folder DATA [speed workers memory]
+    python -m tests.benchmarks.folder DATA [speed vetting workers memory]
 
 Needs the benchmark extra, and an otherwise idle machine. The files are the data folder's 2-minute
 curves of sector 1, each written into a copy of a real SPOC file.
@@ -17,6 +17,7 @@ import time
 import warnings
 from functools import partial
 from pathlib import Path
+from timeit import timeit
 
 import lightkurve as lk
 import numpy as np
@@ -74,8 +75,6 @@ def peers(path):
     """The strongest peak alone is vetted, and only if it is significant."""
     import gerbls
     import wotan
-    from leo_vetter.main import TCELightCurve
-    from leo_vetter.thresholds import check_thresholds
 
     lc = lk.read(path).remove_nans().normalize()
     days, raw = (np.array(column.value, float) for column in (lc.time, lc.flux))
@@ -96,10 +95,17 @@ def peers(path):
         hours = PEER_HOURS[24 * peaks.P[best] > PEER_HOURS]
         box = BoxLeastSquares(*binned[::2]).power([peaks.P[best]], hours / 24)
         ephemeris = box.period[0], box.transit_time[0], box.duration[0]
-        signal = TCELightCurve(1, *binned, error[0] / np.sqrt(count), *ephemeris)
-        signal.compute_flux_metrics(SUN, verbose=False)
-        for case in ("FA", "FP"):
-            check_thresholds(signal.metrics, case)
+        leo_vetter(*binned, error[0] / np.sqrt(count), *ephemeris)
+
+
+def leo_vetter(*curve_and_ephemeris):
+    from leo_vetter.main import TCELightCurve
+    from leo_vetter.thresholds import check_thresholds
+
+    signal = TCELightCurve(1, *curve_and_ephemeris)
+    signal.compute_flux_metrics(SUN, verbose=False)
+    for case in ("FA", "FP"):
+        check_thresholds(signal.metrics, case)
 
 
 def cpu_seconds(function, files):
@@ -128,6 +134,26 @@ def speed(files, scratch):
     print(f"With their pages, the stars with a signal take {with_pages:.3f} s each.")
 
 
+def vetting(files, scratch):
+    """Both get the same points and a bare ephemeris. LEO-Vetter's detrending is not timed."""
+    import wotan
+
+    seconds = []
+    for lc in (lk.read(path).remove_nans().normalize() for path in files):
+        for report in lc.find_transits(progress=False)[:1]:
+            found = report.ephemeris
+            ephemeris = found.period.value, found.epoch_time.value, found.duration.value
+            days, raw, error = (np.array(x.value, float) for x in (lc.time, lc.flux, lc.flux_err))
+            flux = np.nan_to_num(wotan.flatten(days, raw, window_length=0.75), nan=1)
+            calls = (
+                partial(lc.vet, *ephemeris),
+                partial(leo_vetter, days, raw, flux, error, *ephemeris),
+            )
+            seconds.append([timeit(call, timer=time.process_time, number=1) for call in calls])
+    own, other = np.median(seconds, axis=0)
+    print(f"vet on {len(seconds)} signals, median CPU s: {own:.3f} against {other:.3f}.")
+
+
 def command(folder, output, jobs):
     start = time.perf_counter()
     arguments = ["search", folder, "-o", output, "-j", str(jobs), "-q"]
@@ -149,7 +175,7 @@ def memory(files, scratch):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    parts = {part.__name__: part for part in (speed, workers, memory)}
+    parts = {part.__name__: part for part in (speed, vetting, workers, memory)}
     with tempfile.TemporaryDirectory() as scratch:
         files = write_files(Path(sys.argv[1]), Path(scratch) / "stars")
         for name in sys.argv[2:] or parts:

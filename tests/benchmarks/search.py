@@ -20,8 +20,8 @@ from pathlib import Path
 import lightkurve as lk
 import numpy as np
 
+from lightkurve_vae.ephemeris.prepare import clean_curve
 from lightkurve_vae.numerics.rates import Rate
-from lightkurve_vae.search.prepare import clean_curve
 from lightkurve_vae.simulation.injection import inject, log_uniform, random_ephemeris
 from lightkurve_vae.vetting.completeness import PERIOD_TOLERANCE
 

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from lightkurve_vae.checks.centroid import check_centroid
+from lightkurve_vae.ephemeris.prepare import prepare
 from lightkurve_vae.inputs.curve import Curve, read_curve
 from lightkurve_vae.inputs.signal import Signal
 from lightkurve_vae.numerics.arrays import white_noise
 from lightkurve_vae.numerics.rates import Rate
 from lightkurve_vae.position.centroid import measure_centroid
-from lightkurve_vae.search.prepare import prepare
 from lightkurve_vae.transit.model import with_depth
 from lightkurve_vae.views.fold import fold
 

@@ -80,6 +80,11 @@ class DataFolder:
         return self._table("survey/signals.csv", "survey")
 
     @cached_property
+    def field(self) -> pd.DataFrame:
+        """More stars, most of which were not chosen for planets. `survey_curve` opens them too."""
+        return pd.read_csv(self.path / "field" / "stars.csv")
+
+    @cached_property
     def published(self) -> pd.DataFrame:
         return pd.read_csv(self.path / "published" / "kois.csv").set_index("koi")
 
@@ -125,6 +130,9 @@ class DataFolder:
             phase, 1 + view * min(scale, 9e5) * 1e-6, _TIME_SYSTEM, {}, exposure, is_fold=True
         )
         return Signal(curve, period, 0.0, duration)
+
+    def points(self, star: str) -> pd.DataFrame:
+        return self._photometry[star][1]
 
     def light_curve(self, star: str) -> LightCurve:
         """A star's quarters or files, each normalised, as one light curve."""
@@ -174,7 +182,8 @@ class DataFolder:
 
     @cached_property
     def _survey_stars(self) -> pd.DataFrame:
-        return self.survey.groupby("star")[list(_STAR_KEYS)].first().rename(columns=_STAR_KEYS)
+        rows = pd.concat([self.survey, self.field])
+        return rows.groupby("star")[list(_STAR_KEYS)].first().rename(columns=_STAR_KEYS)
 
     @cached_property
     def _photometry(self) -> dict[str, tuple[str, pd.DataFrame]]:
@@ -182,7 +191,7 @@ class DataFolder:
 
     @cached_property
     def _survey_photometry(self) -> dict[str, tuple[str, pd.DataFrame]]:
-        return self._by_star("survey")
+        return self._by_star("field") | self._by_star("survey")
 
     def _by_star(self, folder: str) -> dict[str, tuple[str, pd.DataFrame]]:
         return {

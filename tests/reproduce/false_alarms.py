@@ -11,11 +11,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from lightkurve_vae.ephemeris.blind import strongest
+from lightkurve_vae.ephemeris.prepare import clean_curve
 from lightkurve_vae.inputs.curve import Curve, read_curve
 from lightkurve_vae.numerics.arrays import median
 from lightkurve_vae.numerics.rates import Rate
-from lightkurve_vae.search.blind import search
-from lightkurve_vae.search.prepare import clean_curve
+from lightkurve_vae.search.limits import Limits
+from lightkurve_vae.search.significance import FALSE_ALARMS, STATISTICS, false_alarm_probability
 from lightkurve_vae.vetting.completeness import PERIOD_TOLERANCE
 from lightkurve_vae.vetting.methods import Methods
 from lightkurve_vae.vetting.system import System
@@ -25,7 +27,7 @@ from .data_folder import DataFolder, survey_ephemeris
 from .output import Output
 from .search import HELD_OUT
 
-# Scrambling moves pieces of about so many days, and joins their ends over so many days.
+# Scrambling moves pieces of about this many days, and joins their ends over this many days.
 _PIECE_DAYS, _END_DAYS = 3.0, 0.05
 _GAP_DAYS = 0.5
 # Catalogue durations and epochs are rough, so this many durations are cut out around each transit.
@@ -91,9 +93,16 @@ def chances(data: DataFolder, splits: tuple[str, ...]) -> pd.DataFrame:
     rng, rows = np.random.default_rng(0), []
     for row, curve in bare_stars(data, splits):
         for kind, make in KINDS.items():
-            found = search(make(curve, rng), flat=False, progress=False)
-            # What is left of a real signal is no false alarm.
-            if found.single or not is_known(data, row.star, found.period):
+            null = make(curve, rng)
+            found, _, _, foreseen = strongest(
+                null, Limits.of(null, None, None), "lightkurve", False
+            )
+            # What is left of a real signal is no false alarm, and nor is the star's own pulsation.
+            if (
+                found
+                and not foreseen
+                and (found.single or not is_known(data, row.star, found.period))
+            ):
                 rows.append((row.mission, kind, found.false_alarm_probability))
     return pd.DataFrame(rows, columns=["mission", "kind", "chance"])
 
@@ -106,6 +115,18 @@ def inverted_candidates(data: DataFolder, splits: tuple[str, ...]) -> Rate:
         system = System.of(inverted(read_curve(data.survey_curve(star))), methods)
         outcomes.append(any(report.verdict == CANDIDATE for report in system))
     return Rate.of(outcomes)
+
+
+def calibrate(data: DataFolder, output: Output) -> None:
+    """The statistics for `search.significance`, from the train stars."""
+    statistics = np.linspace(STATISTICS[0], 10 * STATISTICS[-1], 20_000)
+    in_use = np.array([false_alarm_probability(statistic) for statistic in statistics])
+    found = np.interp(-chances(data, ("train",)).chance, -in_use, statistics)
+    rows = [
+        {"Probability": str(level), "Measured": np.quantile(found, 1 - level), "In use": statistic}
+        for level, statistic in zip(FALSE_ALARMS, STATISTICS, strict=True)
+    ]
+    output.table("search-calibration", rows, digits=1)
 
 
 def evaluate(data: DataFolder, output: Output) -> None:

@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
+from lightkurve_vae.ephemeris.prepare import prepare
 from lightkurve_vae.numerics.rates import Rate
-from lightkurve_vae.search.prepare import prepare
 from lightkurve_vae.transit.result import TransitFit
 from lightkurve_vae.views.fold import fold
 

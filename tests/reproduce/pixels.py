@@ -14,6 +14,7 @@ from scipy import ndimage
 
 from lightkurve_vae.checks.check import Check
 from lightkurve_vae.checks.pixels import check_pixels
+from lightkurve_vae.ephemeris.prepare import prepare
 from lightkurve_vae.inputs.curve import read_curve
 from lightkurve_vae.inputs.pixels import Stamp, light_curves, read_pixels
 from lightkurve_vae.inputs.signal import Signal
@@ -22,7 +23,6 @@ from lightkurve_vae.numerics.arrays import Floats, white_noise, wrap
 from lightkurve_vae.numerics.rates import Rate
 from lightkurve_vae.position.difference import difference_image
 from lightkurve_vae.position.psf import locate_target, star
-from lightkurve_vae.search.prepare import prepare
 from lightkurve_vae.transit.model import with_depth
 
 from .data_folder import DataFolder, ephemeris

@@ -9,6 +9,8 @@ import pandas as pd
 import torch
 from matplotlib.figure import Figure
 
+from lightkurve_vae.classifier.inputs import classifier_inputs
+from lightkurve_vae.classifier.probabilities import Classifier
 from lightkurve_vae.inputs.curve import read_curve
 from lightkurve_vae.inputs.signal import Signal
 from lightkurve_vae.inputs.star import Star
@@ -18,8 +20,6 @@ from lightkurve_vae.numerics.arrays import Bools, Floats
 from lightkurve_vae.numerics.rates import Rate
 from lightkurve_vae.simulation.simulate import simulate
 from lightkurve_vae.training.examples import Examples
-from lightkurve_vae.vetting.classifier_inputs import classifier_inputs
-from lightkurve_vae.vetting.probabilities import Classifier
 from lightkurve_vae.views.fold import Fold, fold
 
 from . import raw

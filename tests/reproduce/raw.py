@@ -6,8 +6,8 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
+from lightkurve_vae.ephemeris.prepare import prepare
 from lightkurve_vae.inputs.signal import Signal
-from lightkurve_vae.search.prepare import prepare
 from lightkurve_vae.simulation.injection import Injection, inject, log_uniform, random_ephemeris
 
 from .data_folder import DataFolder, ephemeris

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from . import (
     autoencoders,
+    blind,
     centroids,
     false_alarms,
     fits,
@@ -15,6 +16,7 @@ from . import (
     probabilities,
     search,
     transit_times,
+    variable_stars,
     verdicts,
 )
 from .data_folder import DataFolder
@@ -28,7 +30,10 @@ PARTS = {
     "flattened": flattened.evaluate,
     "transits": transit_times.evaluate,
     "search": search.evaluate,
+    "blind": blind.evaluate,
+    "variable-stars": variable_stars.evaluate,
     "false-alarms": false_alarms.evaluate,
+    "significance": false_alarms.calibrate,
     "centroids": centroids.evaluate,
     "pixels": pixels.evaluate,
     "probabilities": probabilities.evaluate,

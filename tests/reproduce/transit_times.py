@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from lightkurve_vae.api import vet
+from lightkurve_vae.ephemeris.settle import settle
 from lightkurve_vae.numerics.arrays import wrap
 from lightkurve_vae.numerics.rates import Rate
-from lightkurve_vae.search.refine import refine_ephemeris
 from lightkurve_vae.transit.measurement import Measurement
 from lightkurve_vae.transit.transits import Transits
 from lightkurve_vae.vetting.methods import Methods
@@ -33,8 +33,8 @@ def injected_misses(
     for mission, made in raw.injections(data, splits, per_mission, snr=(10, 100)):
         truth = made.signal
         given = truth.moved(rng.uniform(-0.1, 0.1) * truth.duration, 0)
-        measured = refine_ephemeris(Measurement(given, "lightkurve"))
-        transits, fitted = Transits.of(measured), measured.fitted
+        measured = settle(Measurement(given, "lightkurve"))
+        transits, fitted = Transits.of(measured, measured.signal), measured.signal
         late = wrap(transits.predicted + transits.o_minus_c - truth.epoch, truth.period)
         yield {
             "mission": mission,

@@ -23,7 +23,7 @@ from .folder import (
 )
 from .listing import MAIN_COLUMNS, VERDICT_ORDER, Listing
 
-# A browser lays out so many rows at once without a pause.
+# A browser lays out this many rows at once without a pause.
 ROWS_AT_ONCE = 100
 _SHARED = "This may be contamination: the same period and epoch were found on {}."
 _CONTROLS = """<form id="controls" onsubmit="return false">

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, cpu_count, delayed
 
+from lightkurve_vae.classifier.inputs import classifier_inputs
+from lightkurve_vae.ephemeris.prepare import prepare
 from lightkurve_vae.inputs.signal import Signal
 from lightkurve_vae.inputs.star import Star
 from lightkurve_vae.numerics.arrays import Floats, white_noise
-from lightkurve_vae.search.prepare import prepare
 from lightkurve_vae.simulation.injection import log_uniform
 from lightkurve_vae.training.examples import Examples, read_example
-from lightkurve_vae.vetting.classifier_inputs import classifier_inputs
 from lightkurve_vae.views.fold import fold
 
 from ..data_folder import DataFolder, ephemeris, survey_ephemeris

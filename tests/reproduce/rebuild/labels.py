@@ -13,7 +13,7 @@ FOLD_SHARES = {
     "transit": {"kepler folds": 0.33, "qlp folds": 0.3, "spoc folds": 0.07},
     "planet": {"kepler folds": 0.5, "qlp folds": 0.06, "spoc folds": 0.2},
 }
-# A real signal counts for so many synthetic ones. Kepler's false positives include many that look
+# A real signal counts for this many synthetic ones. Kepler's false positives include many that look
 # like junk, so its planets count for as many of those.
 _TRUST = 3
 _IS_PLANET = {"CONFIRMED": 1.0, "FALSE POSITIVE": 0.0, "ECLIPSING BINARY": 0.0}

@@ -9,7 +9,7 @@ from lightkurve_vae.numerics.arrays import Floats
 from lightkurve_vae.simulation.injection import log_uniform
 from lightkurve_vae.simulation.simulate import eclipses
 from lightkurve_vae.transit.limb_darkening import limb_darkening
-from lightkurve_vae.transit.model import Transit
+from lightkurve_vae.transit.model import ECCENTRICITY_SHAPE, Transit
 from lightkurve_vae.transit.planet import (
     EARTH_RADII_PER_SOLAR,
     HOTTEST_DAY_SIDE,
@@ -21,8 +21,6 @@ Generator = np.random.Generator
 _JUPITER_IN_SOLAR_MASSES = 9.5e-4
 # Tides have made orbits of shorter periods circular, in days.
 _CIRCULAR_BELOW = 5.0
-# The beta distribution of eccentricities (Kipping 2013).
-_ECCENTRICITY_SHAPE = (0.867, 3.03)
 # The tidal bulge's amplitude is about this times the mass ratio over (a/R*) cubed.
 _TIDAL_GAIN = 1.2
 # Catalogues hold few giants of small stars, grazing planets and ultra-hot Jupiters, so these
@@ -162,7 +160,7 @@ def _orbit(star: Star, period: float, closest: float, mass_ratio: float = 0.0) -
 def _in_orbit(
     star: Star, period: float, orbit: float, ratio: float, impact: float, rng: Generator
 ) -> System:
-    eccentricity = min(rng.beta(*_ECCENTRICITY_SHAPE), 0.7) if period > _CIRCULAR_BELOW else 0.0
+    eccentricity = min(rng.beta(*ECCENTRICITY_SHAPE), 0.7) if period > _CIRCULAR_BELOW else 0.0
     angle = rng.uniform(0, 2 * np.pi)
     speed = (1 + eccentricity * np.sin(angle)) / np.sqrt(1 - eccentricity**2)
     impact = min(impact, 1 + 0.95 * ratio)

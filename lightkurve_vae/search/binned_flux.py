@@ -5,17 +5,18 @@ from functools import cached_property
 
 import numpy as np
 
+from ..inputs.curve import LONG_GAP
 from ..numerics.arrays import Floats, Ints, median, subsample
 
-# No baseline crosses a gap longer than this many days, or this many cadences if that is more.
-_LONG_GAP, _LONG_GAP_CADENCES = 0.3, 5
+# No baseline crosses a long gap, which is at least this many cadences.
+_LONG_GAP_CADENCES = 5
 _LEVEL_SAMPLES = 101
 # An irrational offset keeps regular cadences off the edges of bins, where rounding would decide.
 _BIN_OFFSET = (3 - 5**0.5) / 4
 
 
 @dataclass(frozen=True, eq=False)
-class Points:
+class BinnedFlux:
     """``dimming`` is positive in a transit, and ``weight`` is its inverse variance."""
 
     time: Floats
@@ -29,8 +30,13 @@ class Points:
     @cached_property
     def edges(self) -> Ints:
         """Segment ``i`` holds the points from ``edges[i]`` up to ``edges[i + 1]``."""
-        gaps = np.diff(self.time) > max(_LONG_GAP, _LONG_GAP_CADENCES * self.cadence)
+        gaps = np.diff(self.time) > max(LONG_GAP, _LONG_GAP_CADENCES * self.cadence)
         return np.concatenate([[0], np.flatnonzero(gaps) + 1, [len(self.time)]])
+
+    @property
+    def origin(self) -> float:
+        """Where the grids of cells start. One point more or less does not move them."""
+        return _whole_day(self.time)
 
     @property
     def span(self) -> float:
@@ -49,17 +55,21 @@ class Points:
         return np.sort(values[at])[:, count // 2]
 
 
-def binned(time: Floats, flux: Floats, width: float) -> Points:
+def _whole_day(time: Floats) -> float:
+    return float(np.floor(time[0]))
+
+
+def binned(time: Floats, flux: Floats, width: float) -> BinnedFlux:
     """Averages over ``width`` days, relative to each segment's level and weighted by count."""
     cadence = median(subsample(np.diff(time), 1000))
     if width > cadence:
         width = cadence * int(width / cadence + 0.01)
-    number = ((time - time[0]) / width + _BIN_OFFSET).astype(np.intp)
+    number = ((time - _whole_day(time)) / width + _BIN_OFFSET).astype(np.intp)
     first = np.flatnonzero(np.diff(number, prepend=-1))
     count = np.diff(first, append=len(time)).astype(float)
     if len(first) < len(time):
         time, flux = (np.add.reduceat(column, first) / count for column in (time, flux))
-    points = Points(time, flux, count)
+    points = BinnedFlux(time, flux, count)
     levels = points.sampled(flux, _LEVEL_SAMPLES)
     # A scrap of data inside a deep eclipse must not be scaled up without limit.
     levels = np.maximum(levels, 0.1 * abs(median(levels)) or 1.0)

@@ -7,7 +7,7 @@ from .baseline import Grid
 from .compiled import compiled, middle
 from .stiffness import NOISE_CLIP, Choice
 
-# The misfit around a dip is summed so many cells to each side, and may be so far above the usual.
+# The misfit around a dip is summed this many cells to each side, and may be so far above the usual.
 _MISFIT_REACH, _MISFIT_TOLERANCE = 10, 1.5
 # Scores approach this in white noise. The redder the noise, the wilder, and the lower the limit.
 _STRONGEST = 17.0
@@ -15,15 +15,15 @@ _STRONGEST = 17.0
 _LEVELLING = 0.25
 # A dip that fits badly keeps at least this share of its weight.
 _LEAST_WEIGHT = 0.25
-# The scatter of the scores is measured so many cells to each side, and may be so far above 1.
+# The scatter of the scores is measured this many cells to each side, and may be so far above 1.
 _SCATTER_REACH, _SCATTER_TOLERANCE = 60, 1.4
-# So near to a gap a dip has no baseline on one side, and could be a ramp of any strength.
+# So near to a gap a dip has no baseline on one side, and could be a ramp of any size.
 _EDGE_CELLS, _EDGE_SIGMA = 3, 3.0
 _SAMPLES = 500
 _NO_WEIGHT = 1e-6
 
 
-def tempered(grid: Grid, choice: Choice) -> tuple[Floats, Floats, Floats, Floats]:
+def chi_square_weighted(grid: Grid, choice: Choice) -> tuple[Floats, Floats, Floats, Floats]:
     """The evidence, weight, depth and S/N of each cell, laid out at their times."""
     evidence, weight, _, misfit = choice.fit
     laid_out = np.zeros((4, grid.number[-1] + 2), np.float32)
@@ -31,7 +31,9 @@ def tempered(grid: Grid, choice: Choice) -> tuple[Floats, Floats, Floats, Floats
     totals = np.zeros((4, len(weight) + 1))
     usual = _usual_misfit(misfit, grid.roughness, grid.weight, totals, np.empty(_SAMPLES))
     laid_out[2, grid.number] = evidence / np.maximum(weight, _NO_WEIGHT)
-    _temper(evidence, weight, grid.edges, choice.scatter**2, choice.redness, usual, totals)
+    _weigh_by_misfit(
+        evidence, weight, grid.edges, choice.scatter**2, choice.red_noise, usual, totals
+    )
     _level(evidence, weight, grid.number, totals, laid_out)
     return laid_out[0], laid_out[1], laid_out[2], laid_out[3]
 
@@ -53,12 +55,12 @@ def _usual_misfit(
 
 
 @compiled
-def _temper(
+def _weigh_by_misfit(
     evidence: Floats,
     weight: Floats,
     edges: Ints,
     variance: float,
-    redness: float,
+    red_noise: float,
     usual: float,
     totals: Floats,
 ) -> None:
@@ -78,7 +80,7 @@ def _temper(
             left, right = max(i - _MISFIT_REACH, start), min(i + _MISFIT_REACH + 1, stop)
             allowed = _MISFIT_TOLERANCE * usual * (filled[right] - filled[left])
             excess = (misfit[right] - misfit[left] - gain) / allowed
-            excess = max(excess, 1 - _LEVELLING + square * redness / _STRONGEST**2)
+            excess = max(excess, 1 - _LEVELLING + square * red_noise / _STRONGEST**2)
             if min(i - start, stop - 1 - i) < _EDGE_CELLS:
                 excess = max(excess, square / _EDGE_SIGMA**2)
             evidence[i] /= variance

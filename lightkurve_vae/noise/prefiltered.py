@@ -10,7 +10,7 @@ from scipy.special import gammainc
 from ..inputs.signal import GUARD, Signal
 from ..numerics.arrays import LEAST_NOISE, Floats, median, scatter, subsample, white_noise
 
-# A filter harms a transit if it removes variation as fast as one cycle in so many durations.
+# A filter harms a transit if it removes variation as fast as one cycle in this many durations.
 _HARMFUL_CYCLE = 8
 # Alone, the slow variation must be under this share of white noise's, and this unlikely by chance.
 _MOST_SHARE, _CHANCE = 0.6, 1e-4
@@ -20,7 +20,7 @@ _MOST_SHARE_WITH_SHOULDERS = 4.0
 _MOST_SCATTER = 1.6
 # Keeps flares and other dips, which a filter passes, from counting as slow variation.
 _CLIP_SIGMA = 3.0
-# A shoulder is measured over so many durations beyond the points that are hidden from the trend.
+# A shoulder is measured over this many durations beyond the points that are hidden from the trend.
 _SHOULDER_WIDTH = 0.5
 _SHOULDER_SIGMA, _SHOULDER_SHARE_OF_DEPTH = 3.0, 0.02
 

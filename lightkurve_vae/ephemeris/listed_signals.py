@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
 from lightkurve import LightCurveCollection
 
 from ..inputs.curve import Curve, read_curve
@@ -17,13 +16,10 @@ from ..inputs.given_units import GivenUnits
 from ..inputs.signal import Signal
 from ..inputs.signal_list import Entry
 from ..inputs.star import SIZE_KEYS
-from ..numerics.arrays import wrap
+from .matching import same_body
 from .prepare import prepare
 
 T = TypeVar("T")
-# A search finds a binary again at such ratios as 2, 3/2 and 4/3 of its period.
-_DENOMINATORS = (1, 2, 3)
-_NEARLY_ALL = 0.9
 
 
 def by_star(entries: list[Entry]) -> list[list[Entry]]:
@@ -52,7 +48,8 @@ class ListedStar:
             return self._prepare(entry, list(entry.excluded))
         own = self.known.get(entry.row)
         others = [other for row, other in self.known.items() if row != entry.row]
-        apart = [other for other in others if not (own and _same_body(own, other))]
+        # Excluding an alias would erase a signal, and excluding its secondary would hide a binary.
+        apart = [x for x in others if not (own and same_body(own, x, x.duration / 2))]
         signal = self._prepare(entry, [other.ephemeris for other in apart])
         if len(apart) == len(others):
             return signal
@@ -124,28 +121,6 @@ def with_stellar(curve: Curve, stellar: dict[str, Any]) -> Curve:
         replaced.update(SIZE_KEYS)
     kept = {key: value for key, value in curve.meta.items() if key not in replaced}
     return replace(curve, meta=kept | stellar)
-
-
-def _same_body(own: Signal, other: Signal) -> bool:
-    """Excluding an alias would erase a signal, and excluding its secondary would hide a binary."""
-    other = replace(other, curve=own.curve)
-    inside = own.near_transit(0.5)
-    if other.near_transit()[inside].sum() > _NEARLY_ALL * inside.sum():
-        return True
-    shorter, longer = sorted((own, other), key=lambda signal: signal.period)
-    cycles, duration = own.curve.span / longer.period, max(own.duration, other.duration)
-    if (longer.period - shorter.period) * cycles < own.duration:
-        return True
-    # At a ratio of m/n, every nth transit of the longer period is one of the shorter. Two planets
-    # near a resonance drift apart instead, and seldom transit together.
-    transits = np.unique(longer.cycle(own.curve.time[longer.near_transit(0.5)]))
-    offsets = wrap(longer.epoch + transits * longer.period - shorter.epoch, shorter.period)
-    together = np.abs(offsets) < duration / 2
-    return any(
-        abs(wrap(n * longer.period, shorter.period)) * cycles / n < duration / 2
-        and together.sum() >= min(n, 2)
-        for n in _DENOMINATORS
-    )
 
 
 def each_signal(

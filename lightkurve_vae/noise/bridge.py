@@ -14,7 +14,7 @@ from .grid import TimeGrid
 
 # A cubic.
 _TERMS = 4
-# A star defies a quadratic if, over two flanks, it strays from one by so many times its noise.
+# A star defies a quadratic if, over two flanks, it strays from one by this many times its noise.
 _ASTRAY = 5
 # With data on one side only, a quadratic needs this share of that side's cells.
 _LEAST_FLANK = 0.7

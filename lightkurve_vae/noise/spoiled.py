@@ -6,15 +6,16 @@ cause, wherever it comes: flux far above the baseline, or a burst of noise.
 
 import numpy as np
 
+from ..inputs.curve import LONG_GAP
 from ..inputs.signal import Signal
 from ..numerics.arrays import LEAST_NOISE, Bools, Floats, median, scatter, subsample
-from .segments import LONG_GAP
+from .segments import cadences_into_day
 
-# Half a duration of data must rise by so many sigma, or so many points be so many times noisier.
+# Half a duration of data must rise by this many sigma, or a run of points be this much noisier.
 _RISE_SIGMA, _BURST_POINTS, _BURST_FACTOR = 8.0, 16, 6.0
 # Either is harmless while it is under this share of the depth.
 _SHARE_OF_DEPTH = 0.5
-# The trend is doubted for so many durations to each side.
+# The trend is doubted for this many durations to each side.
 _REACH = 1.5
 # In durations: the least data on which a trend can stand between such stretches.
 _SHORTEST_RUN = 5
@@ -59,15 +60,19 @@ def _remnants(signal: Signal, spoiled: Bools) -> Bools:
     return np.repeat(short & (lost[:-2] | lost[2:]), stop - start)
 
 
-def _blocks(values: Floats, size: int) -> Floats:
-    return values[: len(values) // size * size].reshape(-1, size)
+def _blocks(signal: Signal, values: Floats, size: int) -> Floats:
+    start = int(-cadences_into_day(signal.curve.time[0], signal.cadence) % size)
+    count = max(len(signal.curve.time) - 1 - start, 0) // size
+    return values[start : start + count * size].reshape(count, size)
 
 
 def _rises(signal: Signal, flux: Floats) -> Floats:
     """The times and heights of the stretches far above the baseline, and of their wakes."""
     size = max(round(signal.duration / 2 / signal.cadence), 2)
-    means = _blocks(flux, size) @ np.full(size, 1 / size)
-    time, phase = (_blocks(x, size)[:, size // 2] for x in (signal.curve.time, signal.phase))
+    means = _blocks(signal, flux, size) @ np.full(size, 1 / size)
+    time, phase = (
+        _blocks(signal, x, size)[:, size // 2] for x in (signal.curve.time, signal.phase)
+    )
     outside = np.isfinite(means) & (np.abs(phase) > 0.75 * signal.duration)
     if outside.sum() < _LEAST_BLOCKS:
         return np.empty((2, 0))
@@ -79,7 +84,7 @@ def _rises(signal: Signal, flux: Floats) -> Floats:
     if not len(rises):
         return np.empty((2, 0))
     # A trend that follows an eclipse down leaves shoulders, where the star itself never rose.
-    raw = _blocks(signal.curve.flux, size) @ np.full(size, 1 / size)
+    raw = _blocks(signal, signal.curve.flux, size) @ np.full(size, 1 / size)
     around = np.pad(np.arange(len(raw)), _TREND_BLOCKS, mode="reflect")[
         rises[:, None] + np.arange(2 * _TREND_BLOCKS + 1)
     ]
@@ -96,7 +101,7 @@ def _rises(signal: Signal, flux: Floats) -> Floats:
 
 def _bursts(signal: Signal, flux: Floats) -> Floats:
     """The times and sizes of the stretches in which the flux jumps about from point to point."""
-    steps = _blocks(np.abs(np.diff(flux)), _BURST_POINTS)
+    steps = _blocks(signal, np.abs(np.diff(flux)), _BURST_POINTS)
     means = steps @ np.full(_BURST_POINTS, 1 / _BURST_POINTS)
     known = np.isfinite(means)
     if known.sum() < _LEAST_BLOCKS:
@@ -104,9 +109,9 @@ def _bursts(signal: Signal, flux: Floats) -> Floats:
     limit = _BURST_FACTOR * max(median(subsample(means[known], 2000)), LEAST_NOISE)
     # An eclipse also takes large steps, but they do not turn back at every other point.
     rows = np.flatnonzero(means > limit)
-    points = _blocks(flux, _BURST_POINTS)[rows]
+    points = _blocks(signal, flux, _BURST_POINTS)[rows]
     turns = np.sum(np.diff(np.sign(np.diff(points))) != 0, axis=1)
     size = np.sort(steps[rows])[:, _BURST_POINTS // 4]
     burst = (size > limit / 3) & (turns > _BURST_POINTS // 3)
-    times = _blocks(signal.curve.time, _BURST_POINTS)[rows[burst]]
+    times = _blocks(signal, signal.curve.time, _BURST_POINTS)[rows[burst]]
     return np.array([times.ravel(), np.repeat(means[rows[burst]], _BURST_POINTS)])

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
-from ..checks.check import Check
 from ..inputs.star import Star
 from ..inputs.warnings import Warnings
 from ..models.archive import Archive, cached, locate
@@ -14,7 +13,7 @@ from ..models.runner import Deferred, Network
 from ..numerics.arrays import Floats
 from ..views.fold import Fold
 from ..views.warnings import range_warnings
-from .classifier_inputs import classifier_inputs
+from .inputs import classifier_inputs
 
 _CAVEAT = "The probabilities rank signals, and do not validate a planet"
 # A few thousand labels cannot vouch for anything surer than this.
@@ -25,7 +24,16 @@ _ON_TARGET = {"centroid": 1.3, "pixels": 2.0}
 # A blend is found off its star some 40 times as often as a planet is. And however much the flux
 # looks like a planet's, a few in a hundred such signals are blends.
 _OFF_TARGET, _SUREST_OF_NO_BLEND = 1 / 40, 0.95
+# Of the signals that fail the density check, about this share has wrong stellar values.
+_STAR_WRONG = 0.15
 _UNKNOWN_STAR = Star()
+
+
+class Position(NamedTuple):
+    """Where the dip was found, by the "centroid" or by the "pixels"."""
+
+    method: str
+    on_target: bool
 
 
 class Probabilities(NamedTuple):
@@ -42,6 +50,11 @@ class Probabilities(NamedTuple):
     @property
     def planet(self) -> float:
         return self.transit * self.planet_if_transit
+
+    def doubting_star(self) -> "Probabilities":
+        """For a transit that does not suit its star, whose catalogued size may be what is wrong."""
+        doubted = _STAR_WRONG * self.planet_on_any_star + (1 - _STAR_WRONG) * self.planet_if_transit
+        return self._replace(planet_if_transit=max(doubted, self.planet_if_transit))
 
     @property
     def caveat(self) -> str:
@@ -61,9 +74,8 @@ class Classifier(Network):
         fold: Fold,
         prior: tuple[float, float],
         star: Star = _UNKNOWN_STAR,
-        position: Check | None = None,
+        position: Position | None = None,
     ) -> Deferred[Probabilities]:
-        """``position`` is the check "centroid" or "pixels"."""
         present, inputs = fold.dips.present, classifier_inputs(fold, star)
         warnings = range_warnings(self.recipe["name"], self.recipe["ranges"], fold)
         lines = self.recipe["calibration"]["fold" if fold.signal.curve.is_fold else "light curve"]
@@ -78,7 +90,7 @@ class Classifier(Network):
                 planet_if_transit=float(planet),
                 planet_on_any_star=float(on_any_star),
                 knew_star=bool(inputs["star"].any()),
-                knew_position=position is not None and position.passed is not None,
+                knew_position=position is not None,
                 model=self.label,
                 warnings_by_topic=warnings,
             )
@@ -86,12 +98,17 @@ class Classifier(Network):
         return Deferred(self, "odds", inputs, finish)
 
 
-def _given_position(log_odds: Floats, position: Check | None) -> Floats:
-    if position is None or position.passed is None:
+def _given_position(log_odds: Floats, position: Position | None) -> Floats:
+    if position is None:
         return log_odds
-    if position.passed:
-        return np.minimum(log_odds + np.log(_ON_TARGET[position.name]), logit(_SUREST))
+    if position.on_target:
+        return np.minimum(log_odds + np.log(_ON_TARGET[position.method]), logit(_SUREST))
     return np.minimum(log_odds, logit(_SUREST_OF_NO_BLEND)) + np.log(_OFF_TARGET)
+
+
+def transit_log_odds(fold: Fold) -> float:
+    """That the dip is a transit or an eclipse, at even priors."""
+    return float(logit(Classifier.load().judge(fold, (0.5, 0.5)).result().transit))
 
 
 def checked_prior(prior: Any) -> tuple[float, float]:

@@ -19,10 +19,10 @@ from ..inputs.quantities import positive_days
 from ..inputs.signal import Signal
 from ..inputs.warnings import Warnings
 from ..numerics.arrays import wrap
-from ..views.drift import DETECTION_SNR
+from ..thresholds import DEFAULT
 from ..views.fold import fold
 
-# Beyond so many cycles from the epoch, a float no longer holds the phase.
+# Beyond this many cycles from the epoch, a float no longer holds the phase.
 _MOST_CYCLES = 1e8
 # Excluding other signals can trim a curve's ends by this share of its span.
 _SAME_SPAN = 0.02
@@ -98,7 +98,7 @@ def _where_it_dips(curve: Curve, located: Callable[[Curve], Signal]) -> Signal:
         return signal
     flattened = located(curve.as_flattened())
     before, after = (fold(each, "lightkurve").dips for each in (signal, flattened))
-    return flattened if after.snr > DETECTION_SNR and after.depth > 2 * before.depth else signal
+    return flattened if after.snr > DEFAULT.snr and after.depth > 2 * before.depth else signal
 
 
 def _with_details(signal: Signal, given: Ephemeris) -> Signal:
@@ -165,7 +165,7 @@ def _signal(
         curve = replace(curve, is_fold=True)
     curve = curve.without_spikes(period)
     if duration is None:
-        from .duration import estimate_duration
+        from ..search.duration import estimate_duration
 
         duration = estimate_duration(curve, period, epoch, detrend=not flat)
         return Signal(curve, period, epoch, duration, warnings=warnings, duration_estimated=True)

@@ -7,17 +7,17 @@ import numpy as np
 
 from ..numerics.arrays import Floats, Ints
 from .baseline import gridded
+from .binned_flux import BinnedFlux
+from .chi_square import chi_square_weighted
 from .compiled import compiled
-from .points import Points
 from .stiffness import NOISE_CLIP, best_baseline
-from .tempering import tempered
 
 CELLS_PER_DURATION = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Events:
-    """Dips centred ``cell`` days apart, from the first point on. All is zero in gaps.
+class SingleEvents:
+    """Dips centred ``cell`` days apart, from the grid's origin on. All is zero in gaps.
 
     Attributes
     ----------
@@ -28,13 +28,13 @@ class Events:
         That of each dip alone.
     depth
         As fitted, with nothing taken off for a bad fit.
-    redness
+    red_noise
         The scatter of the scores, over what white noise would give.
     """
 
     duration: float
     stiffness: float
-    redness: float
+    red_noise: float
     evidence: Floats
     weight: Floats
     depth: Floats
@@ -73,11 +73,13 @@ class Events:
         return self.duration / CELLS_PER_DURATION
 
 
-def events_of(points: Points, duration: float, hint: float) -> Events:
+def single_events(points: BinnedFlux, duration: float, hint: float) -> SingleEvents:
     """With the baseline that shows the faintest dips, looked for from the stiffness ``hint``."""
     grid = gridded(points, duration / CELLS_PER_DURATION)
     choice = best_baseline(grid, hint)
-    return Events(duration, choice.stiffness, choice.redness, *tempered(grid, choice))
+    return SingleEvents(
+        duration, choice.stiffness, choice.red_noise, *chi_square_weighted(grid, choice)
+    )
 
 
 @compiled

@@ -1,8 +1,8 @@
 """The flux outside the transits, averaged onto an even grid on which a trend is cheap to find."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from typing import Any
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -10,11 +10,11 @@ from scipy.special import ndtri
 
 from ..inputs.signal import GUARD, Signal
 from ..numerics.arrays import Bools, Floats, Ints, on_grid, scatter, subsample
-from .segments import Segments
+from .segments import Segments, cadences_into_day
 
 # Finer cells than this follow a trend no better, and cost more.
 CELLS_PER_DURATION = 4
-# A cell so many sigma from its neighbours is a flare.
+# A cell this many sigma from its neighbours is a flare.
 _SPIKE_SIGMA = 7
 # Fewer cells or trial holes than this say too little about their own scatter.
 _LEAST_SAMPLE = 30
@@ -40,7 +40,7 @@ class TimeGrid:
     level : ndarray
         The mean flux of each segment, by which ``flux`` was divided. NaN if it is all transit.
     per_duration : float
-        TimeGrid in one transit duration, before stretching.
+        Cells in one transit duration, before stretching.
     """
 
     position: Floats
@@ -61,8 +61,13 @@ class TimeGrid:
         """The odd number of cells in three durations, before stretching."""
         return 2 * max(3, round(1.5 * self.per_duration)) + 1
 
+    @cached_property
+    def trial(self) -> "Trial":
+        """That of the best smooth trend."""
+        return choose_stretch(self)
+
     def stretched(self, factor: int) -> "TimeGrid":
-        """TimeGrid so many times as wide, which makes every flank and window that much longer."""
+        """With cells ``factor`` times as wide, which lengthens every flank and window."""
         if factor == 1:
             return self
 
@@ -88,11 +93,13 @@ class TimeGrid:
         return on_grid(trend, self.position) * segments.per_point(self.level)
 
 
-def lay_out(signal: Signal, segments: Segments, hidden: Bools) -> TimeGrid:
+def lay_out(signal: Signal, segments: Segments, hidden: Bools, cell: float = 0.0) -> TimeGrid:
+    """``cell`` is the wanted width in days, by default a share of the duration."""
+    cell = cell or signal.duration / CELLS_PER_DURATION
     coarsest = segments.cadence[
         np.diff(segments.edges) >= min(16, np.diff(segments.edges).max())
     ].max()
-    width = coarsest * max(1, round(signal.duration / CELLS_PER_DURATION / coarsest + 1e-4))
+    width = coarsest * max(1, round(cell / coarsest + 1e-4))
     per_duration = round(signal.duration / width, 3)
     widest = max(STRETCHES)
     margin = widest * (max(3, round(1.5 * per_duration)) + 1)
@@ -102,21 +109,22 @@ def lay_out(signal: Signal, segments: Segments, hidden: Bools) -> TimeGrid:
     occupied = (slots[segments.edges[1:] - 1] - slots[segments.first]) / per_cell
     length = widest * (occupied // widest + 2) + 2 * margin
     start = np.cumsum(length) - length + margin
-    # The first cadence of a segment opens a cell, so that regular data fill their cells evenly.
-    shift = start - 0.5 + (0.5 - slots[segments.first]) / per_cell
+    # Regular data fill their cells evenly, and trimming a segment does not move its cells.
+    skipped = cadences_into_day(signal.curve.time[segments.first], segments.cadence) % per_cell
+    shift = start - 0.5 + (0.5 + skipped - slots[segments.first]) / per_cell
     position = slots / segments.per_point(per_cell) + segments.per_point(shift)
 
     size, shown = int(length.sum()), ~hidden
     shown_at = position[shown]
-    cell = (shown_at + 0.5).astype(np.intp)
-    count = np.bincount(cell, minlength=size)
-    total = np.bincount(cell, signal.curve.flux[shown], size)
+    index = (shown_at + 0.5).astype(np.intp)
+    count = np.bincount(index, minlength=size)
+    total = np.bincount(index, signal.curve.flux[shown], size)
     lengths = length.astype(np.intp)
     in_segment, counted = (np.add.reduceat(x, np.cumsum(lengths) - lengths) for x in (total, count))
     level = in_segment / np.where(in_segment > 0, counted, np.nan)
     segment, divisor = np.repeat(np.arange(len(length)), lengths), np.maximum(count, 1)
     flux = total / divisor * np.nan_to_num(1 / level, nan=1.0)[segment]
-    centre = np.bincount(cell, shown_at, size) / divisor
+    centre = np.bincount(index, shown_at, size) / divisor
     return TimeGrid(position, centre, flux, count, segment, level, per_duration)
 
 
@@ -149,8 +157,34 @@ def _bridge_error(hole: int, flank: int, inner: int) -> Floats:
     return weights
 
 
-def choose_stretch(grid: TimeGrid, choices: tuple[int, ...] = STRETCHES) -> tuple[int, float]:
-    """The widest window that the star allows, and the factor by which it inflates a depth's error.
+class Trial(NamedTuple):
+    """How well a trend crosses trial holes.
+
+    Attributes
+    ----------
+    variance : float
+        Of its error over one duration.
+    stretch : int
+        The factor on its window.
+    depth_noise : float
+        The factor by which it inflates the error of a depth in white noise.
+    """
+
+    variance: float
+    stretch: int
+    depth_noise: float
+
+
+def variance_of(errors: Floats) -> float:
+    """Of a trend's errors in trial holes. It is infinite if they are too few to tell."""
+    sizes = np.sort(np.abs(errors[np.isfinite(errors)]))
+    if len(sizes) < _LEAST_SAMPLE:
+        return np.inf
+    return float((sizes[int(_QUANTILE * len(sizes))] / _QUANTILE_IN_SIGMA) ** 2)
+
+
+def choose_stretch(grid: TimeGrid, choices: tuple[int, ...] = STRETCHES) -> Trial:
+    """The widest window that the star allows.
 
     A narrow window follows spots, but nearly doubles the noise of a depth. So each window bridges
     trial holes where there is no transit, and the one that predicts their flux best wins.
@@ -166,11 +200,8 @@ def choose_stretch(grid: TimeGrid, choices: tuple[int, ...] = STRETCHES) -> tupl
         weights = _bridge_error(hole, stretch * grid.flank, inner)
         gain = float(weights @ weights)
         errors = subsample(sliding_window_view(flux, len(weights)), 2000) @ weights
-        errors = np.sort(np.abs(errors[np.isfinite(errors)]))
-        variance = np.inf
-        if len(errors) >= _LEAST_SAMPLE:
-            variance = (errors[int(_QUANTILE * len(errors))] / _QUANTILE_IN_SIGMA) ** 2
-            # What exceeds the white noise may add up over the transits instead of averaging out.
-            variance += 2 * max(variance - gain * white**2, 0) + 1e-16 * stretch
-        trials.append((variance, stretch, float(np.sqrt(gain * inner))))
-    return min(trials)[1:]
+        variance = variance_of(errors)
+        # What exceeds the white noise may add up over the transits instead of averaging out.
+        cost = variance + 2 * np.fmax(variance - gain * white**2, 0) + 1e-16 * stretch
+        trials.append((cost, stretch, Trial(variance, stretch, float(np.sqrt(gain * inner)))))
+    return min(trials)[-1]

@@ -1,5 +1,6 @@
-"""Whether two ephemerides are the same within their errors, and how close that is."""
+"""Whether two signals are the same: on one star, or on two within their errors."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,10 @@ from ..numerics.arrays import Floats, wrap
 AGREEMENT_SIGMA = 4.0
 # In durations. An ephemeris that is this far off is not refined, as it changes no result.
 _LEAST_ERROR = 0.03
+# A search finds a binary again at such ratios as 2, 3/2 and 4/3 of its period.
+_DENOMINATORS = (1, 2, 3)
+# Beyond chance, at least this share of a residue's dips lie beside the other signal's transits.
+_TOUCHING_SHARE = 0.7
 
 
 class Timing(NamedTuple):
@@ -59,3 +64,37 @@ def compare(one: Timing, others: Timing) -> tuple[Floats, Floats]:
     own, other = (wrap(when - each.epoch, each.period) for each in (one, others))
     sigma = np.hypot(mismatch / share, wrap(own - other, short) / error)
     return sigma, 2 * sigma * share * np.minimum(np.pi / 2 * sigma * error / short, 1)
+
+
+def same_body(own: Signal, other: Signal, reach: float) -> bool:
+    """Whether two signals of one star are an alias, a secondary eclipse or a residue of each other.
+
+    ``reach`` is the days from the other's transits within which a dip is part of them.
+    """
+    offsets = _offsets(own, other)
+    # Where the other's transits fill much of the time, many of any dips would lie beside one.
+    by_chance = min(2 * reach / other.period, 1.0)
+    if np.mean(np.abs(offsets) < reach) > _TOUCHING_SHARE + (1 - _TOUCHING_SHARE) * by_chance:
+        return True
+    if own.single or other.single:
+        return False
+    short, long = sorted((own, other), key=lambda signal: signal.period)
+    cycles, duration = own.curve.span / long.period, max(own.duration, other.duration)
+    # No two planets share a period.
+    if (long.period - short.period) * cycles < 2 * duration:
+        return True
+    # At a ratio of m/n, every nth transit of the longer period is an eclipse of the shorter. Two
+    # planets in a resonance seldom transit together, or exactly between each other's transits.
+    eclipses = np.abs(wrap(_offsets(replace(long, curve=own.curve), short), short.period / 2))
+    return any(
+        abs(wrap(n * long.period, short.period)) * cycles / n < duration / 2
+        and np.count_nonzero(eclipses < duration / 2) >= max(min(n, 2), len(eclipses) // (2 * n))
+        for n in _DENOMINATORS
+    )
+
+
+def _offsets(signal: Signal, other: Signal) -> Floats:
+    """The days from each of a signal's observed transits to the other's nearest."""
+    cycles = np.unique(signal.cycle(signal.curve.time[signal.near_transit(0.5)]))
+    times = signal.epoch + signal.period * (cycles if len(cycles) else np.zeros(1))
+    return times - other.epoch if other.single else other.phase_at(times)

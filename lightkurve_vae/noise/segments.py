@@ -6,21 +6,22 @@ from typing import Any
 import bottleneck
 import numpy as np
 
+from ..inputs.curve import LONG_GAP
 from ..inputs.signal import Signal
 from ..numerics.arrays import LEAST_NOISE, Floats, Ints, median, scatter, subsample
 
-# In days. Across a longer gap the flux level may have changed unseen.
-LONG_GAP = 0.3
-# In cadences: a long gap is at least and at most so many, and any gap at least so many.
+# In cadences: a long gap is at least and at most this many, and any gap at least this many.
 _LEAST_GAP_CADENCES, _MOST_GAP_CADENCES, _SHORT_GAP_CADENCES = 5, 2000, 2.5
-# The missions' cadences differ by at least this factor, which holds over blocks of so many points.
+# The missions' cadences differ by at least this factor, which holds over blocks of this length.
 _CADENCE_RATIO, _BLOCK = 1.4, 16
 # Barycentric times stretch a step by less than this share.
 _STEP_DRIFT = 0.02
-# A jump exceeds so many sigma, plus the slope beside it carried over at most so many cadences.
+# A jump exceeds this many sigma, plus the slope beside it carried over at most this many cadences.
 _JUMP_SIGMA, _LONGEST_SLOPE = 8, 20
-# Quarters were joined unnormalised if their levels differ by so many sigma, and by this much.
+# Quarters were joined unnormalised if their levels differ by this many sigma, and by this much.
 _LEVEL_SIGMA, _LEAST_LEVEL_STEP = 5, 1e-3
+# Keeps times that are whole numbers of cadences off the edge, where rounding would decide.
+_OFF_THE_GRID = 0.38
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +71,11 @@ def split(signal: Signal, gap_in_cadences: float | None = None) -> Segments:
     steps[long] = np.where(np.abs(exact - whole) < _STEP_DRIFT * whole.clip(max=10), whole, exact)
     steps[segments.first] = 0
     return segments
+
+
+def cadences_into_day(time: Floats | float, cadence: Floats | float) -> Any:
+    """Blocks that are counted from the start of a day stay in place when a curve is trimmed."""
+    return np.floor(time % 1 / cadence + _OFF_THE_GRID)
 
 
 def _local_cadence(step: Floats, typical: float) -> Floats | float:

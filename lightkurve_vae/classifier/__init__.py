@@ -1,0 +1,1 @@
+"""The bundled classifiers: what they read of a fold, and the odds that they give."""

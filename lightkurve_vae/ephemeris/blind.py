@@ -1,0 +1,168 @@
+"""From the scan's best peak to a signal with a settled ephemeris."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from astropy.units import Quantity
+
+from ..inputs.curve import MIN_POINTS, Curve
+from ..inputs.signal import Signal
+from ..noise.model import could_be_foreseen, fills_the_time, varies_fast, without_variation
+from ..search.baseline import baseline
+from ..search.binned_flux import BinnedFlux
+from ..search.candidates import Scan
+from ..search.confirm import Confirmed
+from ..search.limits import Limits
+from ..search.peaks import Peaks, find_peaks
+from ..search.significance import false_alarm_probability
+from ..search.single_events import CELLS_PER_DURATION
+from ..thresholds import DEFAULT
+from ..transit.aliases import shortest_period
+from ..transit.measurement import Measurement
+from ..views.fold import fold
+from .second_look import is_a_wave, with_second_look
+from .settle import is_plain, settle
+
+# A peak below this S/N shows no shape, no harmonics and no single times, so it needs only a line.
+_CLEAR_SNR = 12.0
+# Below these statistics no second look could save a peak, and above them none is needed.
+_DOUBTFUL = (-1.0, 8.0)
+# Hiding the deepest dips from the autoregression makes those of noise stand out too. In inverted
+# and scrambled curves, its peaks reach each height about this many times as often.
+_FALSE_ALARMS_WHEN_FAST = 8.0
+# Two scans have found the same signal if its periods agree to this share.
+_SAME_PERIOD = 0.01
+# Any detrender keeps a transit with two durations, and this many points, unbroken on each side.
+_AMPLE_POINTS, _LONE_POINTS = 20, 4
+# Unbroken data have at least this share of their cadences.
+_FILLED = 0.85
+
+
+def search(
+    curve: Curve,
+    shortest: float | Quantity | None = None,
+    longest: float | Quantity | None = None,
+    *,
+    flat: bool,
+    progress: bool,
+) -> Signal:
+    """The strongest dip, real or not. ``flat`` means that the curve needs no detrending."""
+    limits = Limits.of(curve, shortest, longest)
+    signal = strongest(curve, limits, None if flat else "lightkurve", progress).signal
+    if signal is None:
+        raise ValueError(
+            f"The search found no dip that repeats within {limits.shortest:.3g} to "
+            f"{limits.longest:.3g} d. Give period and epoch_time, other limits, or more data."
+        )
+    return signal
+
+
+class Found(NamedTuple):
+    """The best signal that can be vetted, if there is one, and all that was tried.
+
+    ``fast`` is True if the star needs the autoregression, and ``foreseen`` if that predicts these
+    dips, as it does a pulsation's.
+    """
+
+    signal: Signal | None
+    tried: Scan
+    fast: bool = False
+    foreseen: bool = False
+
+
+def strongest(
+    curve: Curve, limits: Limits, detrend: str | None, progress: bool, fast: bool = False
+) -> Found:
+    """``fast`` says that the star is already known to need the autoregression."""
+    peaks = find_peaks(curve.time, curve.flux, limits, detrend is None, progress)
+    first = _best(peaks, curve, limits, detrend)
+    if detrend is None or first.signal is None:
+        return first
+    significant = _chance(first.signal) <= DEFAULT.false_alarm_probability
+    fast = fast or varies_fast(first.signal) or (significant and is_a_wave(first.signal, detrend))
+    if not fast:
+        return first
+    # What was left of the star's variation may have outshone a transit, or been taken for one.
+    time, flux = without_variation(first.signal)
+    if len(time) < MIN_POINTS:
+        return first
+    second = _best(find_peaks(time, flux, limits, True, progress), curve, limits, detrend)
+    # Of two doubtful peaks, the one under the better model of the star is preferred.
+    limit = max(DEFAULT.false_alarm_probability, _FALSE_ALARMS_WHEN_FAST * _chance(first.signal))
+    if second.signal and _chance(second.signal) <= limit and not fills_the_time(second.signal):
+        chance = min(_FALSE_ALARMS_WHEN_FAST * _chance(second.signal), 1.0)
+        if np.isclose(second.signal.period, first.signal.period, rtol=_SAME_PERIOD):
+            chance = min(chance, _chance(first.signal))
+        return Found(replace(second.signal, false_alarm_probability=chance), second.tried, True)
+    return first._replace(fast=True, foreseen=could_be_foreseen(first.signal))
+
+
+def _chance(signal: Signal) -> float:
+    return signal.false_alarm_probability or 0.0
+
+
+def _best(peaks: Peaks, curve: Curve, limits: Limits, detrend: str | None) -> Found:
+    points, tried, ranked = peaks
+    for found in ranked:
+        try:
+            rough = _on_the_scans_baseline(found, curve, points, limits)
+            signal = rough.fitted if rough.line else _within_a_cell(rough.signal)
+            signal = replace(signal, curve=curve.without_spikes(signal.period))
+            if not can_be_folded(signal):
+                continue
+            doubtful = _DOUBTFUL[0] < found.statistic < _DOUBTFUL[1]
+            if doubtful and rough.fold.dips.snr > DEFAULT.snr:
+                signal = with_second_look(signal, found.statistic, detrend)
+            if rough.fold.dips.snr > _CLEAR_SNR and not is_plain(rough):
+                signal = settle(Measurement(signal, detrend), limits).signal
+        except ValueError:  # The fold has no data in transit, or none outside.
+            continue
+        what = "a single dip" if signal.single else f"a period of {signal.period:.6g} d"
+        note = f"The ephemeris comes from a search, which found {what}."
+        return Found(replace(signal, warnings={"search": note}), tried)
+    return Found(None, tried)
+
+
+def _on_the_scans_baseline(
+    found: Confirmed, curve: Curve, points: BinnedFlux, limits: Limits
+) -> Measurement:
+    """On the scan's own bins, which is several times faster than on the light curve."""
+    peak, duration, events = found.peak, found.duration, found.peak.events
+    epoch, single = float(points.origin + peak.epoch), bool(np.isinf(peak.period))
+    period = shortest_period(curve.time, epoch, duration) if single else peak.period
+    signal = Signal(
+        Curve(points.time, points.dimming, curve.time_system, curve.meta),
+        max(period, limits.shortest),
+        epoch,
+        duration,
+        single=single,
+        false_alarm_probability=false_alarm_probability(found.statistic),
+    )
+    outside = replace(points, weight=points.weight * ~signal.near_transit())
+    cell = min(events.cell, duration / CELLS_PER_DURATION)
+    flux = 1 - points.dimming + baseline(outside, cell, events.stiffness * events.cell / cell)
+    return Measurement(replace(signal, curve=replace(signal.curve, flux=flux)), None, fits=False)
+
+
+def _within_a_cell(signal: Signal) -> Signal:
+    """With the errors that the scan's own steps leave."""
+    error = signal.duration / CELLS_PER_DURATION / 2
+    period_err = None if signal.single else 2 * error * signal.period / signal.curve.span
+    return replace(signal, epoch_err=error, period_err=period_err)
+
+
+def can_be_folded(signal: Signal) -> bool:
+    """Whether detrending leaves data in transit and outside. In ragged data only a trial tells."""
+    time, reach = signal.curve.time, max(_AMPLE_POINTS, round(2 * signal.duration / signal.cadence))
+    middle = reach + np.flatnonzero(np.abs(signal.phase[reach:-reach]) < signal.duration / 2)
+    unbroken = time[middle + reach] - time[middle - reach] < 2 * reach * signal.cadence / _FILLED
+    # A lone point in transit may yet be dropped as a spike.
+    if np.count_nonzero(unbroken) > _LONE_POINTS:
+        return True
+    try:
+        for detrend in ("lightkurve", "adaptive-median"):
+            fold(signal, detrend)
+    except ValueError:
+        return False
+    return True

@@ -1,0 +1,36 @@
+"""What the classifier says of a peak that the scan alone cannot judge."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..classifier.probabilities import transit_log_odds
+from ..inputs.signal import Signal
+from ..noise.model import fills_the_time
+from ..search.significance import false_alarm_probability
+from ..views.fold import Fold, fold
+
+# The classifier's log odds raise a peak's statistic by this much for each unit above those that
+# glitches reach, in full from the higher S/N.
+_ODDS_WEIGHT, _GLITCH_LOG_ODDS, _SECOND_LOOK_SNR = 1.3, 2.0, (6.0, 16.0)
+
+
+def with_second_look(signal: Signal, statistic: float, detrend: str | None) -> Signal:
+    """The scan distrusts a few strong dips, as glitches give those. Their shape can clear them."""
+    folded = fold(signal, detrend)
+    clearness = np.interp(folded.dips.snr, _SECOND_LOOK_SNR, (0, 1))
+    if clearness:
+        statistic += _ODDS_WEIGHT * clearness * max(_log_odds(folded) - _GLITCH_LOG_ODDS, 0)
+    return replace(signal, false_alarm_probability=false_alarm_probability(statistic))
+
+
+def is_a_wave(signal: Signal, detrend: str) -> bool:
+    """Whether the dips are the troughs of a pulsation that is too faint to spoil a trend."""
+    return fills_the_time(signal) and _log_odds(fold(signal, detrend)) < 0
+
+
+def _log_odds(folded: Fold) -> float:
+    try:
+        return transit_log_odds(folded)
+    except ValueError:  # The data are too coarse for the classifier.
+        return 0.0

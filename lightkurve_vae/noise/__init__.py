@@ -1,0 +1,1 @@
+"""The star's own variation and noise, learnt outside the transits."""
