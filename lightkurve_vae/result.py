@@ -37,7 +37,7 @@ class Result:
     def with_warnings(self, first: Warnings) -> Self:
         return replace(self, warnings_by_topic=first | self.warnings_by_topic)
 
-    def summary(self) -> str:
+    def one_line(self) -> str:
         raise NotImplementedError
 
     def rows(self) -> dict[str, str]:
@@ -48,7 +48,7 @@ class Result:
 
     def __repr__(self) -> str:
         cautions = "".join(f" Warning: {warning}" for warning in self.warnings)
-        return f"<{type(self).__name__}: {self.summary()}.{cautions}>"
+        return f"<{type(self).__name__}: {self.one_line()}.{cautions}>"
 
     def _repr_html_(self) -> str:
         title = f"{type(self).__name__} {self.target}".strip()

@@ -1,7 +1,7 @@
 """Does the ephemeris sit on the transits, or have they drifted off it?"""
 
+from ..ephemeris.drift import find_drift
 from ..numerics.units import MINUTES_PER_DAY
-from ..views.drift import find_drift
 from ..views.fold import Fold
 from .check import Check, on_ready_fold
 

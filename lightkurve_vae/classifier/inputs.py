@@ -11,7 +11,7 @@ from ..inputs.star import SOLAR_TEFF, Star
 from ..models.runner import Inputs
 from ..numerics.arrays import Floats
 from ..transit.bank import SHAPES, WIDTHS, Match, match_bank
-from ..transit.model import SOLAR_ORBIT
+from ..transit.model import SOLAR_ORBIT, orbit_of
 from ..transit.planet import HOTTEST_DAY_SIDE, brightness_ratio
 from ..views.dips import FEW_EVENTS
 from ..views.features import features
@@ -109,12 +109,10 @@ def _planets(fold: Fold, match: Match) -> _Planets:
     ratio = central / np.sqrt(1 - _LIMB * (1 - np.sqrt(1 - squared))) * _HIDDEN_SIZE
     impact = np.where(_GRAZES, 1 + _BEYOND_LIMB * ratio, np.minimum(np.sqrt(squared), 1 - ratio))
     impact = impact.clip(0)
-    angle = np.pi * np.minimum(WIDTHS * fold.signal.duration / period, 0.5)
-    orbit = np.sqrt(((1 + ratio) ** 2 - impact**2) / np.sin(angle) ** 2 + impact**2)
+    density = orbit_of(period, WIDTHS * fold.signal.duration, ratio, impact)[1]
     # Every impact parameter is as likely, so a shape counts by the range of them that it spans.
     prior = np.gradient(impact, axis=0).clip(0) + _LEAST_PRIOR
-    log_density = np.log10((orbit / SOLAR_ORBIT) ** 3 / period**2)
-    return _Planets(impact, np.log10(ratio), log_density, prior / prior.sum(0))
+    return _Planets(impact, np.log10(ratio), np.log10(density), prior / prior.sum(0))
 
 
 def _of_planet(fold: Fold, match: Match, planets: _Planets) -> list[float]:

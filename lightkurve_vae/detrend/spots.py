@@ -7,7 +7,8 @@ pipeline removed harmonics first. Here a bridged trend is divided out instead.
 import numpy as np
 
 from ..inputs.signal import Signal
-from ..numerics.arrays import LEAST_NOISE, median, scatter, subsample
+from ..numerics.arrays import median, subsample
+from ..numerics.noise import white_noise
 
 # A running median starts to follow a transit once one duration changes the flux by this many sigma.
 _STEEP = 2.0
@@ -21,11 +22,8 @@ def is_spotted(signal: Signal) -> bool:
     lag = max(round(signal.duration / signal.cadence), 2)
     if signal.curve.is_fold or len(flux) < 10 * lag:
         return False
-    before, here, after, later = (
-        subsample(flux[start : len(flux) - lag + start]) for start in (0, 1, 2, lag)
-    )
-    noise = max(scatter(before - 2 * here + after) / np.sqrt(6), LEAST_NOISE)
-    change = median(np.abs(later - before))
+    noise = white_noise(flux, order=2)
+    change = median(np.abs(subsample(flux[lag:]) - subsample(flux[:-lag])))
     if change < _STEEP * noise:
         return False
     # Each point near mid-transit against those a duration before and after it, to cancel slopes.

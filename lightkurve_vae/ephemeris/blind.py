@@ -21,7 +21,7 @@ from ..thresholds import DEFAULT
 from ..transit.aliases import shortest_period
 from ..transit.measurement import Measurement
 from ..views.fold import fold
-from .second_look import is_a_wave, with_second_look
+from .second_look import is_plainly_a_transit, with_second_look
 from .settle import is_plain, settle
 
 # A peak below this S/N shows no shape, no harmonics and no single times, so it needs only a line.
@@ -75,19 +75,21 @@ def strongest(
     curve: Curve, limits: Limits, detrend: str | None, progress: bool, fast: bool = False
 ) -> Found:
     """``fast`` says that the star is already known to need the autoregression."""
-    peaks = find_peaks(curve.time, curve.flux, limits, detrend is None, progress)
+    peaks = find_peaks(curve.time, curve.flux, limits, progress)
     first = _best(peaks, curve, limits, detrend)
     if detrend is None or first.signal is None:
         return first
     significant = _chance(first.signal) <= DEFAULT.false_alarm_probability
-    fast = fast or varies_fast(first.signal) or (significant and is_a_wave(first.signal, detrend))
-    if not fast:
+    # Dips that fill the time may be the troughs of a pulsation too faint to spoil a trend.
+    if not (fast or (significant and fills_the_time(first.signal)) or varies_fast(first.signal)):
         return first
+    if significant and is_plainly_a_transit(first.signal, detrend):
+        return first._replace(fast=fast)
     # What was left of the star's variation may have outshone a transit, or been taken for one.
     time, flux = without_variation(first.signal)
     if len(time) < MIN_POINTS:
         return first
-    second = _best(find_peaks(time, flux, limits, True, progress), curve, limits, detrend)
+    second = _best(find_peaks(time, flux, limits, progress), curve, limits, detrend)
     # Of two doubtful peaks, the one under the better model of the star is preferred.
     limit = max(DEFAULT.false_alarm_probability, _FALSE_ALARMS_WHEN_FAST * _chance(first.signal))
     if second.signal and _chance(second.signal) <= limit and not fills_the_time(second.signal):
@@ -139,7 +141,7 @@ def _on_the_scans_baseline(
         single=single,
         false_alarm_probability=false_alarm_probability(found.statistic),
     )
-    outside = replace(points, weight=points.weight * ~signal.near_transit())
+    outside = points.weighted(~signal.near_transit())
     cell = min(events.cell, duration / CELLS_PER_DURATION)
     flux = 1 - points.dimming + baseline(outside, cell, events.stiffness * events.cell / cell)
     return Measurement(replace(signal, curve=replace(signal.curve, flux=flux)), None, fits=False)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import bdtrc
 
 from ..inputs.signal import Signal
 from ..numerics.arrays import Floats, wrap
@@ -13,8 +14,9 @@ AGREEMENT_SIGMA = 4.0
 _LEAST_ERROR = 0.03
 # A search finds a binary again at such ratios as 2, 3/2 and 4/3 of its period.
 _DENOMINATORS = (1, 2, 3)
-# Beyond chance, at least this share of a residue's dips lie beside the other signal's transits.
-_TOUCHING_SHARE = 0.7
+# At least this share of a residue's dips lie beside the other signal's transits. That may be this
+# likely by chance for one dip, and less so for more.
+_TOUCHING_SHARE, _MOST_CHANCE = 0.7, 0.25
 
 
 class Timing(NamedTuple):
@@ -71,10 +73,10 @@ def same_body(own: Signal, other: Signal, reach: float) -> bool:
 
     ``reach`` is the days from the other's transits within which a dip is part of them.
     """
-    offsets = _offsets(own, other)
+    beside = np.abs(_offsets(own, other)) < reach
     # Where the other's transits fill much of the time, many of any dips would lie beside one.
-    by_chance = min(2 * reach / other.period, 1.0)
-    if np.mean(np.abs(offsets) < reach) > _TOUCHING_SHARE + (1 - _TOUCHING_SHARE) * by_chance:
+    by_chance = bdtrc(beside.sum() - 1, len(beside), min(2 * reach / other.period, 1.0))
+    if beside.mean() > _TOUCHING_SHARE and by_chance < _MOST_CHANCE / len(beside):
         return True
     if own.single or other.single:
         return False

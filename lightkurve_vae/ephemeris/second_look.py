@@ -6,7 +6,6 @@ import numpy as np
 
 from ..classifier.probabilities import transit_log_odds
 from ..inputs.signal import Signal
-from ..noise.model import fills_the_time
 from ..search.significance import false_alarm_probability
 from ..views.fold import Fold, fold
 
@@ -24,9 +23,8 @@ def with_second_look(signal: Signal, statistic: float, detrend: str | None) -> S
     return replace(signal, false_alarm_probability=false_alarm_probability(statistic))
 
 
-def is_a_wave(signal: Signal, detrend: str) -> bool:
-    """Whether the dips are the troughs of a pulsation that is too faint to spoil a trend."""
-    return fills_the_time(signal) and _log_odds(fold(signal, detrend)) < 0
+def is_plainly_a_transit(signal: Signal, detrend: str) -> bool:
+    return _log_odds(fold(signal, detrend)) > _GLITCH_LOG_ODDS
 
 
 def _log_odds(folded: Fold) -> float:

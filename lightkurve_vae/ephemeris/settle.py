@@ -18,7 +18,7 @@ from ..transit.aliases import shortest_period
 from ..transit.measurement import Measurement
 from ..transit.model import typical_duration
 from ..views.dips import NoDataInTransit
-from ..views.drift import find_drift
+from .drift import find_drift
 from .likeliest_alias import likeliest_alias
 from .wandering import track_transits
 

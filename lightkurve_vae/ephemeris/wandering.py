@@ -6,7 +6,7 @@ The best path through the events, one shift for each, is found by the Viterbi al
 import numpy as np
 
 from ..numerics.arrays import Floats, Ints, median
-from ..views.boxes import OVER_CRESTS, box_sums
+from ..views.events import OVER_CRESTS, box_sums
 from ..views.fold import Fold
 
 _REACH_IN_DURATIONS = 8

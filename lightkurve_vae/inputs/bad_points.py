@@ -6,17 +6,8 @@ goes only if nothing like it happens again.
 
 import numpy as np
 
-from ..numerics.arrays import (
-    MAD_TO_SIGMA,
-    Bools,
-    Floats,
-    Ints,
-    median,
-    scatter,
-    subsample,
-    white_noise,
-    wrap,
-)
+from ..numerics.arrays import MAD_TO_SIGMA, Bools, Floats, Ints, median, scatter, subsample, wrap
+from ..numerics.noise import white_noise
 
 # What catalogues write for a missing value. The first kind is no measurement in any unit.
 _SENTINELS = (-999.0, -9999.0, -99999.0, -999999.0)

@@ -16,6 +16,7 @@ from .centroid import read_centroid
 from .crowding import FLUX_SHARE
 from .flux import relative_flux
 from .folded import unfold
+from .gaps import LONG_GAP, run_edges
 from .members import PER_POINT, best_of_stitched, joined
 from .quality import FLAGGED_ROWS, flagged_in
 from .quantities import short_days, unmasked
@@ -28,8 +29,6 @@ MAX_POINTS = 50_000_000
 MIN_POINTS = 20
 # In days. No survey is so long, and MJD, BJD and the missions' own counts lie further apart.
 MAX_SPAN = 50_000
-# In days. Across a longer gap the flux level may have changed unseen.
-LONG_GAP = 0.3
 # A survey is sparse if it has fewer points than this between long gaps, at uneven steps.
 _SPARSE_POINTS, _UNEVEN_STEPS = 6, 0.05
 # One period of data with detrend=None is how the manual says to pass a ready-made fold. Its
@@ -119,16 +118,17 @@ class Curve:
         return median(subsample(np.diff(self.time)))
 
     @cached_property
-    def long_gaps(self) -> Ints:
-        """The first point after each."""
-        return np.flatnonzero(np.diff(self.time) > LONG_GAP) + 1
+    def edges(self) -> Ints:
+        """Of the runs between long gaps."""
+        return run_edges(self.time, self.cadence)
 
     @cached_property
     def is_sparse(self) -> bool:
         """Whether its points are snapshots, whose spacing says nothing of their exposure."""
-        if self.is_fold or _SPARSE_POINTS * len(self.long_gaps) < len(self.time):
+        steps = subsample(np.diff(self.time))
+        if self.is_fold or _SPARSE_POINTS * np.mean(steps > LONG_GAP) < 1:
             return False
-        return scatter(np.diff(self.time)) > _UNEVEN_STEPS * self.cadence
+        return scatter(steps) > _UNEVEN_STEPS * self.cadence
 
     @property
     def span(self) -> float:

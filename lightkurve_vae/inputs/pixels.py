@@ -11,7 +11,8 @@ from astropy.time import Time
 from lightkurve import FoldedLightCurve, LightCurve, LightCurveCollection, TargetPixelFileCollection
 from lightkurve.targetpixelfile import TargetPixelFile
 
-from ..numerics.arrays import Bools, Floats, subsample, white_noise
+from ..numerics.arrays import Bools, Floats, subsample
+from ..numerics.noise import white_noise
 from .aperture import own_aperture, sky_frames, target_pixel, unlit
 from .astrometry import read_astrometry
 from .crowding import aperture_share

@@ -4,7 +4,8 @@ from itertools import combinations
 
 import numpy as np
 
-from ..numerics.arrays import Bools, Floats, Ints, median, scatter, subsample
+from ..numerics.arrays import Bools, Floats, Ints, median, subsample
+from ..numerics.noise import white_noise
 
 # Products are compared on the time scale of a transit, where K2's roll and scattered light show.
 _BIN_DAYS = 0.1
@@ -64,4 +65,4 @@ def _cadence(time: Floats) -> float:
 def _noise(time: Floats, flux: Floats) -> float:
     _, index, count = np.unique(time // _BIN_DAYS, return_inverse=True, return_counts=True)
     means = np.bincount(index, flux) / count
-    return scatter(np.diff(means)) / abs(median(means) or 1) * _cadence(time) ** _CADENCE_EXPONENT
+    return white_noise(means) / abs(median(means) or 1) * _cadence(time) ** _CADENCE_EXPONENT

@@ -85,8 +85,7 @@ class Signal:
     @cached_property
     def lone_nights(self) -> Bools | None:
         """The points in runs too short for a trend, where longer runs hold most of the data."""
-        time, start = self.curve.time, np.append(0, self.curve.long_gaps)
-        count = np.diff(start, append=len(time))
+        time, start, count = self.curve.time, self.curve.edges[:-1], np.diff(self.curve.edges)
         length = time[start + count - 1] - time[start]
         short = length < min(_NIGHT_DURATIONS * self.duration, _LONGEST_NIGHT)
         if self.curve.is_fold or not short.any() or length[short].sum() > length[~short].sum():

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from astropy.table import Table
 
-from ..numerics.arrays import Floats, median, subsample, white_noise
+from ..numerics.arrays import Floats, median, subsample
+from ..numerics.noise import white_noise
 from .quantities import unmasked
 
 # A trend is seen by its change over this many points, which rounding to float32 keeps below this.

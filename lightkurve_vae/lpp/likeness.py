@@ -108,7 +108,7 @@ class TransitLikeness(Result):
     def outcome(self) -> str:
         return "transit-like" if self.is_transit_like else "not transit-like"
 
-    def summary(self) -> str:
+    def one_line(self) -> str:
         return f"{self.outcome}, lpp={self.lpp:.3g} (threshold {self.threshold:.3g}), {self.model}"
 
     def rows(self) -> dict[str, str]:

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..numerics.arrays import Bools, Floats, Ints, scatter, subsample
+from ..numerics.arrays import Bools, Floats, Ints
+from ..numerics.noise import white_noise
 from .grid import TimeGrid
+from .polynomial import polynomial_weights
 
-# A cubic.
-_TERMS = 4
 # A star defies a quadratic if, over two flanks, it strays from one by this many times its noise.
 _ASTRAY = 5
 # With data on one side only, a quadratic needs this share of that side's cells.
@@ -49,12 +49,12 @@ def bridged(grid: TimeGrid) -> Bridged:
     flux = grid.flux.copy()
     # The cubic term keeps the shape level on a steep slope and adds no noise to the depth.
     # With data on one side only it would swing wildly, so those holes get a longer quadratic.
-    _fill(flux, grid, start[between], stop[between], flank, terms=4)
-    _fill(flux, grid, start[lopsided], stop[lopsided], 2 * flank, terms=3)
+    _fill(flux, grid, start[between], stop[between], flank, cubic=True)
+    _fill(flux, grid, start[lopsided], stop[lopsided], 2 * flank, cubic=False)
     # Margins come last, so that one beside a transit can lean on its bridge.
     centre = np.where(empty, np.arange(len(empty)), grid.centre)
     filled = replace(grid, centre=centre, flux=flux, count=grid.count + cells_of(~margin))
-    _fill(flux, filled, start[margin], stop[margin], 2 * flank, terms=3)
+    _fill(flux, filled, start[margin], stop[margin], 2 * flank, cubic=False)
     return Bridged(replace(filled, count=np.ones_like(grid.count)).even(), cells_of(~between))
 
 
@@ -64,14 +64,12 @@ def defies_extrapolation(grid: TimeGrid, flux: Floats) -> bool:
     if real.sum() < 4 * grid.flank:
         return False
     # Both are the noise of one cell, if the flux is locally a quadratic.
-    near, far = (
-        scatter(subsample(np.diff(flux[::lag], 3)[real[::lag][1:-2]]))
-        for lag in (1, 2 * grid.flank)
-    )
+    cells = np.where(real, flux, np.nan)
+    near, far = (white_noise(cells, order=3, lag=lag) for lag in (1, 2 * grid.flank))
     return far > _ASTRAY * near
 
 
-def _fill(flux: Floats, grid: TimeGrid, start: Ints, stop: Ints, flank: int, terms: int) -> None:
+def _fill(flux: Floats, grid: TimeGrid, start: Ints, stop: Ints, flank: int, cubic: bool) -> None:
     if not len(start):
         return
     side = np.arange(flank)
@@ -79,23 +77,10 @@ def _fill(flux: Floats, grid: TimeGrid, start: Ints, stop: Ints, flank: int, ter
     weight = grid.count[near] * (grid.segment[near] == grid.segment[start, None])
     # Centred on the data rather than on the hole, the equations stay well conditioned.
     centre = grid.centre[near]
-    total = np.maximum(weight.sum(1), 1)
-    middle = (weight * centre).sum(1) / total
-    x = (centre - middle[:, None]) / flank
-    weighted = weight / total[:, None]
-    values, moments, targets = grid.flux[near], [], []
-    for power in range(2 * terms - 1):
-        moments.append(weighted @ np.ones(2 * flank))
-        if power < terms:
-            targets.append(np.einsum("ij,ij->i", weighted, values))
-        weighted = weighted * x
-    order = np.arange(terms)
-    normal = np.stack(moments, axis=1)[:, order[:, None] + order]
-    # Terms that too few cells would have to carry are switched off.
-    needed = np.array([1, 3, 4, 4] if terms == _TERMS else [1, 3, max(4, _LEAST_FLANK * flank)])
-    unsupported = np.count_nonzero(weight, axis=1)[:, None] < needed
-    normal[:, order, order] += np.where(unsupported, 1e12, 1e-14)
-    coefficients = np.linalg.solve(normal, np.stack(targets, axis=1)[..., None])[..., 0]
+    middle = (weight * centre).sum(1) / np.maximum(weight.sum(1), 1)
+    needed = (1, 3, 4, 4) if cubic else (1, 3, max(4, _LEAST_FLANK * flank))
+    weights = polynomial_weights((centre - middle[:, None]) / flank, weight, needed)
+    coefficients = np.einsum("htp,hp->ht", weights, grid.flux[near] - 1)
 
     hole = np.repeat(np.arange(len(start)), stop - start)
     index = np.arange(len(hole)) + (stop - np.cumsum(stop - start))[hole]
@@ -103,4 +88,4 @@ def _fill(flux: Floats, grid: TimeGrid, start: Ints, stop: Ints, flank: int, ter
     filled = np.zeros(len(index))
     for term in coefficients.T[::-1]:
         filled = filled * at + term[hole]
-    flux[index] = np.where(unsupported[hole, 0], 1.0, filled)
+    flux[index] = 1 + filled

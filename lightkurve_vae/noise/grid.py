@@ -10,6 +10,8 @@ from scipy.special import ndtri
 
 from ..inputs.signal import GUARD, Signal
 from ..numerics.arrays import Bools, Floats, Ints, on_grid, scatter, subsample
+from ..numerics.noise import white_noise
+from .polynomial import polynomial_weights
 from .segments import Segments, cadences_into_day
 
 # Finer cells than this follow a trend no better, and cost more.
@@ -152,9 +154,9 @@ def _bridge_error(hole: int, flank: int, inner: int) -> Floats:
     x = np.arange(hole + 2 * flank) - (hole + 2 * flank - 1) / 2
     outside, inside = np.abs(x) > hole / 2, np.abs(x) < (inner + 1) / 2
     weights = np.where(inside & ~outside, -1 / np.sum(inside & ~outside), 0.0)
-    design = np.vander(x, 3)
-    weights[outside] = -weights @ design @ np.linalg.pinv(design[outside])
-    return weights
+    x /= flank
+    (quadratic,) = polynomial_weights(x[None], 1.0 * outside[None], (1, 2, 3))
+    return weights - weights @ np.vander(x, 3, increasing=True) @ quadratic
 
 
 class Trial(NamedTuple):
@@ -192,8 +194,7 @@ def choose_stretch(grid: TimeGrid, choices: tuple[int, ...] = STRETCHES) -> Tria
     flux, empty = grid.even(), grid.count == 0
     flux[1:-1][empty[1:-1] & (empty[:-2] | empty[2:])] = np.nan
     flux[[0, -1]] = np.nan
-    bends = subsample(np.diff(flux, 2))
-    white = scatter(bends[np.isfinite(bends)]) / np.sqrt(6)
+    white = white_noise(flux, order=2)
     hole, inner = round(2 * GUARD * grid.per_duration) + 1, max(1, round(grid.per_duration))
     trials = []
     for stretch in choices:

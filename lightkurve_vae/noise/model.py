@@ -14,6 +14,7 @@ from scipy.ndimage import map_coordinates
 
 from ..inputs.signal import GUARD, Signal
 from ..numerics.arrays import Bools, Floats, Ints, median
+from ..numerics.noise import noise_between_peaks
 from .autoregression import LONGEST_MEMORY, Autoregression
 from .bridge import bridged, defies_extrapolation
 from .grid import STRETCHES, TimeGrid, choose_stretch, lay_out, variance_of, without_spikes
@@ -33,7 +34,6 @@ _CELLS_PER_MODEL = 6000
 _CLEARLY_BETTER = 0.3
 # It is not tried if the smooth trend comes within this factor of the variance of white noise.
 _WORTH_TRYING = 4.0
-_SPECTRUM_POINTS, _SPECTRA = 256, 16
 # In days, and as a share of the time: what a transit is taken to be before one has been found.
 USUAL_DURATION, _MOST_IN_TRANSIT = 0.125, 0.12
 # Dips are sought at these multiples of that duration, and hidden from the model, in a few rounds.
@@ -94,7 +94,7 @@ def fast_variation(
     """None if a smooth trend does about as well."""
     if signal.curve.is_fold or signal.curve.is_sparse or not np.isfinite(coarse.trial.variance):
         return None
-    white = _least_noise(signal.curve.flux) ** 2 * signal.cadence / signal.duration
+    white = noise_between_peaks(signal.curve.flux) ** 2 * signal.cadence / signal.duration
     if coarse.trial.variance < _WORTH_TRYING * white:
         return None
     grid, known, run = _fine_grid(signal, segments, hidden)
@@ -169,19 +169,6 @@ def _fine_grid(signal: Signal, segments: Segments, hidden: Bools) -> tuple[TimeG
     known[cell[hidden]] = False
     first, last = cell[segments.first][grid.segment], cell[segments.edges[1:] - 1][grid.segment]
     return grid, known, (last - first + 1) * ((first <= cells) & (cells <= last))
-
-
-def _least_noise(flux: Floats) -> float:
-    """The white noise, from the median of the spectrum, which narrow peaks do not raise.
-
-    A glitch or a gap raises all of a spectrum, so it is the median of those of short stretches.
-    """
-    length = min(_SPECTRUM_POINTS, len(flux) - 1)
-    steps = np.diff(flux)[: (len(flux) - 1) // length * length].reshape(-1, length)
-    window = np.hanning(length)
-    power = np.abs(np.fft.rfft(steps[:: len(steps) // _SPECTRA + 1] * window))[:, 1:] ** 2
-    power /= (window @ window) * 4 * np.sin(np.pi * np.fft.rfftfreq(length)[1:]) ** 2
-    return float(np.sqrt(median(np.median(power, axis=1)) / np.log(2)))
 
 
 def _parts(grid: TimeGrid) -> list[slice]:

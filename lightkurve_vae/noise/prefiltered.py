@@ -8,7 +8,8 @@ import numpy as np
 from scipy.special import gammainc
 
 from ..inputs.signal import GUARD, Signal
-from ..numerics.arrays import LEAST_NOISE, Floats, median, scatter, subsample, white_noise
+from ..numerics.arrays import LEAST_NOISE, Floats, median, scatter, subsample
+from ..numerics.noise import white_noise
 
 # A filter harms a transit if it removes variation as fast as one cycle in this many durations.
 _HARMFUL_CYCLE = 8
@@ -31,6 +32,8 @@ def was_flattened(signal: Signal, noise: float) -> bool:
     if signal.curve.is_fold or noise <= LEAST_NOISE or scatter(sample) > _MOST_SCATTER * noise:
         return False
     outside = signal.curve.flux[~signal.near_transit()]
+    if not len(outside):
+        return False
     level = median(subsample(outside))
     share, frequencies = _slow_variation(signal, outside - level, noise)
     if share < _MOST_SHARE and gammainc(frequencies, frequencies * share) < _CHANCE:

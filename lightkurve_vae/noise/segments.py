@@ -6,12 +6,13 @@ from typing import Any
 import bottleneck
 import numpy as np
 
-from ..inputs.curve import LONG_GAP
+from ..inputs.gaps import long_gap
 from ..inputs.signal import Signal
-from ..numerics.arrays import LEAST_NOISE, Floats, Ints, median, scatter, subsample
+from ..numerics.arrays import Floats, Ints, median, scatter, subsample
+from ..numerics.noise import white_noise
 
-# In cadences: a long gap is at least and at most this many, and any gap at least this many.
-_LEAST_GAP_CADENCES, _MOST_GAP_CADENCES, _SHORT_GAP_CADENCES = 5, 2000, 2.5
+# A step of more cadences than this is a gap.
+_SHORT_GAP_CADENCES = 2.5
 # The missions' cadences differ by at least this factor, which holds over blocks of this length.
 _CADENCE_RATIO, _BLOCK = 1.4, 16
 # Barycentric times stretch a step by less than this share.
@@ -49,12 +50,7 @@ def split(signal: Signal, gap_in_cadences: float | None = None) -> Segments:
     time, flux = signal.curve.time, signal.curve.flux
     step = np.diff(time)
     cadence = _local_cadence(step, signal.cadence)
-    if gap_in_cadences:
-        breaks = step > gap_in_cadences * cadence
-    else:
-        breaks = step > np.clip(
-            LONG_GAP, _LEAST_GAP_CADENCES * cadence, _MOST_GAP_CADENCES * cadence
-        )
+    breaks = step > (gap_in_cadences * cadence if gap_in_cadences else long_gap(cadence))
     if isinstance(cadence, np.ndarray):
         breaks[1:] |= np.abs(np.diff(np.log(cadence))) > np.log(_CADENCE_RATIO)
     gaps = np.flatnonzero((step > _SHORT_GAP_CADENCES * cadence) & ~breaks)
@@ -101,17 +97,14 @@ def _jumps(signal: Signal, flux: Floats, gaps: Ints) -> Ints:
     time = signal.curve.time
     cadences = (time[gaps + 1] - time[gaps]) / (time[gaps] - time[gaps - 1])
     slope = np.maximum(np.ptp(before, axis=1), np.ptp(after, axis=1)) / 2
-    noise = scatter(1 - subsample(flux[:-1]) / np.maximum(subsample(flux[1:]), 1e-12)) / np.sqrt(2)
-    expected = _JUMP_SIGMA * max(noise, LEAST_NOISE) * np.abs(before[:, 1]) + slope * np.minimum(
-        cadences + 3, _LONGEST_SLOPE
-    )
+    expected = _JUMP_SIGMA * white_noise(flux) + slope * np.minimum(cadences + 3, _LONGEST_SLOPE)
     return gaps[np.abs(after[:, 1] - before[:, 1]) > expected]
 
 
 def levels(signal: Signal) -> Floats | float:
     """The flux level under each point if quarters were joined unnormalised, else 1."""
     time, flux = signal.curve.time, signal.curve.flux
-    edges = np.flatnonzero(np.diff(time) > max(LONG_GAP, _LEAST_GAP_CADENCES * signal.cadence)) + 1
+    edges = signal.curve.edges[1:-1]
     if not len(edges) or signal.curve.span < 1.01 * signal.period:
         return 1.0
     stretches = np.split(flux, edges)

@@ -6,7 +6,6 @@ cause, wherever it comes: flux far above the baseline, or a burst of noise.
 
 import numpy as np
 
-from ..inputs.curve import LONG_GAP
 from ..inputs.signal import Signal
 from ..numerics.arrays import LEAST_NOISE, Bools, Floats, median, scatter, subsample
 from .segments import cadences_into_day
@@ -52,9 +51,8 @@ def spoiled_points(signal: Signal, flux: Floats, known: Bools | None = None) -> 
 def _remnants(signal: Signal, spoiled: Bools) -> Bools:
     """The runs of data beside a spoiled stretch that are too short to show their own baseline."""
     time = signal.curve.time
-    gap = np.diff(time) > max(LONG_GAP, 2 * signal.cadence)
-    edges = np.flatnonzero(gap | np.diff(spoiled)) + 1
-    start, stop = np.append(0, edges), np.append(edges, len(time))
+    edges = np.union1d(signal.curve.edges, np.flatnonzero(np.diff(spoiled)) + 1)
+    start, stop = edges[:-1], edges[1:]
     lost = np.pad(spoiled[start], 1)
     short = time[stop - 1] - time[start] < _SHORTEST_RUN * signal.duration
     return np.repeat(short & (lost[:-2] | lost[2:]), stop - start)

@@ -33,11 +33,6 @@ def subsample(values: NDArray[Any], most: int = 8192) -> NDArray[Any]:
     return values[:: len(values) // most + 1]
 
 
-def white_noise(flux: Floats) -> float:
-    """The scatter from one point to the next, blind to slow variation."""
-    return max(scatter(subsample(flux[1:]) - subsample(flux[:-1])) / np.sqrt(2), LEAST_NOISE)
-
-
 def wrap(offset: Any, period: float) -> Any:
     """The distance to the nearest multiple of the period, from -period/2 up to period/2."""
     return offset - period * np.floor(offset / period + 0.5)

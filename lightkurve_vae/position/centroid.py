@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import i0e, i1e
 
-from ..inputs.curve import LONG_GAP, MIN_POINTS
+from ..inputs.curve import MIN_POINTS
+from ..inputs.gaps import LONG_GAP
 from ..numerics.arrays import LEAST_NOISE, Floats, Ints
 from ..views.fold import Fold
 from .windows import Windows, place_windows

@@ -107,7 +107,7 @@ class DifferenceImage(Result):
         """
         return draw(difference_chart(self), ax)
 
-    def summary(self) -> str:
+    def one_line(self) -> str:
         if not self.is_clear:
             return f"no clear source (S/N {self.snr:.1f})"
         return f"source {self.describe_offset()} from the target, S/N {self.snr:.1f}"

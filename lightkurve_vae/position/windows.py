@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..inputs.signal import GUARD, Signal
+from ..noise.polynomial import polynomial_weights
 from ..numerics.arrays import LEAST_NOISE, Bools, Floats, Ints
 
 # In durations: half the middle box, which leaves out ingress and egress, and a box on the side.
@@ -21,8 +22,6 @@ _LEAST_RESPONSE = 0.3
 # The middle box's own steps set the noise once they are this much larger, in the square, than
 # the window's. One wild point in a lone transit then stays below three sigma.
 _ROUGH_MIDDLE = 3.0
-# Too weak to bend a parabola, but makes it a line where only two boxes have data.
-_RIDGE = np.diag([0, 0, 1e-6])
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,11 +128,7 @@ def _kernel(time: Floats, start: Ints, stop: Ints, time_scale: float) -> Floats:
     count = np.maximum(stop - start, 1)
     mean_time = _sums(time, start, stop) / count
     x = (mean_time - mean_time[:, 2:3]) / time_scale
-    powers = np.stack([np.ones_like(x), x, x * x], axis=2)
-    weighted = powers * ((stop - start) * [1, 1, 0, 1, 1])[..., None]
-    normal = weighted.transpose(0, 2, 1) @ powers + _RIDGE
-    at_centre = np.linalg.solve(normal, np.broadcast_to(np.eye(3, 1), (len(x), 3, 1)))
-    kernel = (weighted @ at_centre)[..., 0]
+    kernel = polynomial_weights(x, (stop - start) * [1, 1, 0, 1, 1], (1, 2, 3))[:, 0]
     kernel[:, 2] = -1
     return kernel / count
 

@@ -5,11 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..inputs.curve import LONG_GAP
-from ..numerics.arrays import Floats, Ints, median, subsample
+from ..inputs.gaps import run_edges
+from ..numerics.arrays import Bools, Floats, Ints, median, subsample
 
-# No baseline crosses a long gap, which is at least this many cadences.
-_LONG_GAP_CADENCES = 5
 _LEVEL_SAMPLES = 101
 # An irrational offset keeps regular cadences off the edges of bins, where rounding would decide.
 _BIN_OFFSET = (3 - 5**0.5) / 4
@@ -29,9 +27,8 @@ class BinnedFlux:
 
     @cached_property
     def edges(self) -> Ints:
-        """Segment ``i`` holds the points from ``edges[i]`` up to ``edges[i + 1]``."""
-        gaps = np.diff(self.time) > max(LONG_GAP, _LONG_GAP_CADENCES * self.cadence)
-        return np.concatenate([[0], np.flatnonzero(gaps) + 1, [len(self.time)]])
+        """Of the segments, between which no baseline crosses."""
+        return run_edges(self.time, self.cadence)
 
     @property
     def origin(self) -> float:
@@ -47,6 +44,12 @@ class BinnedFlux:
         """The days that the segments cover."""
         lengths = self.time[self.edges[1:] - 1] - self.time[self.edges[:-1]]
         return float((lengths + self.cadence).sum())
+
+    def select(self, rows: Ints | Bools) -> "BinnedFlux":
+        return BinnedFlux(self.time[rows], self.dimming[rows], self.weight[rows])
+
+    def weighted(self, factor: Floats | Bools) -> "BinnedFlux":
+        return replace(self, weight=self.weight * factor)
 
     def sampled(self, values: Floats, count: int) -> Floats:
         """Each segment's median, of ``count`` evenly spaced values."""

@@ -5,16 +5,13 @@ them. The stack of the transits has neither fault, and shows the sharp edges tha
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
-from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from ..numerics.arrays import Floats
 from .binned_flux import BinnedFlux
 from .candidates import SINGLE_CADENCES, Candidate, Scan
-from .duration import LONGEST_SHARE, SCALE_PER_DURATION, Shape, best_shape, shape_at
+from .duration import LONGEST_SHARE, Shape, best_shape
 from .harmonics import across_gaps, fundamental
 from .limits import Limits
 
@@ -32,8 +29,6 @@ _MOST_ABOVE_STACK, _FAINT_SNR = 1.5, 5.5
 _DEPTH_SCATTER = 0.55
 # Noise seldom reaches this statistic.
 _ABOVE_NOISE = 4.0
-# Fewer transits than this are centred if each has this S/N, in steps of this many durations.
-_FEW_EVENTS, _CLEAR_SNR, _SHIFTS = 10, 6.5, (0.2, 0.1, 0.05, 0.025)
 
 
 class Confirmed(NamedTuple):
@@ -80,7 +75,7 @@ def _best_case(peak: Candidate) -> float:
 
 
 def _confirmed(peak: Candidate, tried: Scan, points: BinnedFlux, limits: Limits) -> Confirmed:
-    peak = across_gaps(fundamental(peak, tried, points, limits), limits)
+    peak = across_gaps(fundamental(peak, tried), limits)
     period, box = min(peak.period, 2 * points.span), _BOX_TO_TRANSIT * peak.events.duration
     strong = peak.snr > _STRONG_SNR
     low, high = (
@@ -88,48 +83,14 @@ def _confirmed(peak: Candidate, tried: Scan, points: BinnedFlux, limits: Limits)
         for share in (_STRONG_SCALES if strong else _SCALES)
     )
     epoch = points.origin + peak.epoch
-    shape = best_shape(points.time, points.dimming, period, epoch, (low, high), points.cadence)
+    shape = best_shape(points, period, epoch, (low, high), points.cadence)
     if not shape.snr:
         return Confirmed(peak, low, peak.statistic)
-    if peak.seen < _FEW_EVENTS and shape.snr > _CLEAR_SNR * np.sqrt(max(peak.seen, 2)):
-        peak, shape = _centred(peak, shape, points)
     snr = min(peak.snr, max(_MOST_ABOVE_STACK * shape.snr, _FAINT_SNR))
     peak = judged = peak.at_snr(max(snr, _TRUSTED_SHARE * _repeated_snr(shape)))
     if np.isinf(peak.period) and shape.duration > SINGLE_CADENCES * points.cadence:
         judged = peak.at_snr(max(snr, _TRUSTED_SHARE * shape.snr))
     return Confirmed(peak, shape.duration, judged.statistic)
-
-
-def _centred(peak: Candidate, shape: Shape, points: BinnedFlux) -> tuple[Candidate, Shape]:
-    """Move a few clear transits until their edges meet. Out of step, they stack up to a wide V."""
-    single = bool(np.isinf(peak.period))
-    period = min(peak.period, 2 * points.span)
-    cycles = peak.events.at(period, peak.epoch)[0]
-    first, count = (int(cycles[0]), int(np.ptp(cycles))) if len(cycles) else (0, 0)
-    start = points.origin + peak.epoch + first * period
-    scale = min(SCALE_PER_DURATION * shape.duration, LONGEST_SHARE * period)
-
-    def ephemeris(late: Floats) -> tuple[float, float]:
-        """With the first and the last transit this many days late."""
-        return float(period + (late[1] - late[0]) / max(count, 1)), float(start + late[0])
-
-    def snr(late: Floats) -> float:
-        data = points.time, points.dimming
-        return shape_at(*data, *ephemeris(late), scale, points.cadence).white_snr
-
-    late = np.zeros(2)
-    best = snr(late)
-    for step in _SHIFTS:
-        for way in np.eye(2) if count else np.ones((1, 2)):
-            trials = [late + side * step * shape.duration * way for side in (-1, 1)]
-            best, late = max([(best, late), *((snr(x), x) for x in trials)], key=itemgetter(0))
-    period, epoch = ephemeris(late)
-    moved = best_shape(
-        points.time, points.dimming, period, epoch, (scale / 2, scale), points.cadence
-    )
-    if not moved.snr:
-        return peak, shape
-    return replace(peak, period=np.inf if single else period, epoch=epoch - points.origin), moved
 
 
 def _repeated_snr(shape: Shape) -> float:

@@ -1,41 +1,43 @@
-"""The duration of a transit whose period and epoch are known."""
+"""The duration of a transit whose period and epoch are known, by the stack of its events."""
 
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ..inputs.curve import Curve
-from ..numerics.arrays import Floats
-from ..transit.model import Transit, typical_duration
-from .stack import BINS, stacked
+from ..numerics.arrays import LEAST_NOISE, Floats, median, wrap
+from ..transit.model import typical_duration
+from ..transit.shapes import Shapes
+from .baseline import baseline
+from .binned_flux import BinnedFlux, binned
 
 LONGEST_SHARE = 0.3
 # Flanks set for a transit this much longer than the known one are clear of it.
-SCALE_PER_DURATION = 1.2
-# Durations are looked for from the Sun's over this to the Sun's times this, in steps of so much.
+_SCALE_PER_DURATION = 1.2
+# Durations are looked for from the Sun's over this to the Sun's times this, in steps of this.
 _RANGE, _STEP = 12.0, 2.0
 # At each step, the durations that are tried, as shares of the one that set the baseline's flanks.
 _ROUGH, _FINE = np.geomspace(0.45, 1.15, 7), np.geomspace(0.5, 1.2, 30)
 # Impact parameters, and the chi-squared by which each must win: in a faint transit, noise alone
 # must not tip the choice to a long V shape.
-_IMPACTS, _HANDICAPS = (0.3, 0.8, 1.0), np.array([0.0, 1.6, 6.4])
+_IMPACTS, _HANDICAPS = np.array([0.3, 1.0, 0.8]), np.array([0.0, 6.4, 1.6])
 _LEAST_SNR = 4.0
-# Misfit is measured over this many bins at a time, where red noise shows.
-_MISFIT_BINS = 8
-_PROFILE_PHASE = np.linspace(-0.5, 0.5, 201)
+# In scales from mid-transit: the flanks begin and end here, and depths are averaged up to here.
+_FLANK, _REACH, _CORE = 0.6, 2.0, 0.33
+# The baseline has this many cells in a scale, and bends over this many.
+_CELLS, _STIFFNESS = 4, 2.2
+# The stack's bins, and how many of them show red noise when they are taken together.
+_BINS, _MISFIT_BINS = 64, 8
+# Flanks this much noisier than the usual ones are more than chance.
+_NOISY = 2.0
 
 
 class Shape(NamedTuple):
-    """A transit's duration in days, and its S/N against all that it leaves unexplained.
-
-    ``white_snr`` is against the noise of the flanks alone: of two ephemerides, the better one has
-    more. ``depth`` and ``depth_weight`` are those of each transit.
-    """
+    """A transit's duration in days, and its S/N against all that it leaves unexplained."""
 
     snr: float
     duration: float
-    white_snr: float = 0.0
     depth: Floats = np.empty(0)
     depth_weight: Floats = np.empty(0)
 
@@ -47,16 +49,16 @@ def estimate_duration(curve: Curve, period: float, epoch: float, detrend: bool =
     exposure = curve.given_exposure or curve.exposure or cadence
     longest = min(LONGEST_SHARE * period, _RANGE * usual)
     shortest = min(max(2 * cadence, 2 * usual / _RANGE), longest / 2)
-    flat = not detrend or curve.bin_width > 0
-    best = best_shape(
-        curve.time, 1 - curve.flux, period, epoch, (shortest, longest), exposure, flat
-    )
+    points = BinnedFlux(curve.time, 1 - curve.flux, np.ones(len(curve.time)))
+    if not (flat := not detrend or curve.bin_width > 0) and shortest > 16 * cadence:
+        points = binned(curve.time, curve.flux, shortest / 8)
+        exposure = max(exposure, points.cadence)
+    best = best_shape(points, period, epoch, (shortest, longest), exposure, flat)
     return best.duration if best.snr > _LEAST_SNR else usual
 
 
 def best_shape(
-    time: Floats,
-    dimming: Floats,
+    points: BinnedFlux,
     period: float,
     epoch: float,
     scales: tuple[float, float],
@@ -64,64 +66,73 @@ def best_shape(
     flat: bool = False,
 ) -> Shape:
     """The best of a bank of transits, whose flanks begin between the two ``scales``, in days."""
+    phase = wrap(points.time - epoch, period)
+    distance = np.abs(phase)
 
-    fitted = partial(shape_at, time, dimming, period, epoch, exposure=exposure, flat=flat)
+    def fitted(scale: float, shares: Floats = _ROUGH, impacts: int = 2) -> Shape:
+        reach = min(_REACH * scale, period / 2)
+        near = np.flatnonzero(distance < reach)
+        stack = _stack(points.select(near), phase[near] / scale, scale, reach, flat)
+        if stack is None:
+            return Shape(0.0, scale)
+        dimming, weight, depths, depth_weights = stack
+        # A planet's size sets the length of its ingress. A few sizes serve.
+        size = round(np.log2(np.clip(np.average(depths, weights=depth_weights), 1e-4, 0.25)))
+        durations, width = scale * shares[:, None], reach / _BINS
+        middles, smear = (np.arange(_BINS) + 0.5) * width, np.hypot(exposure, width)
+        bank = _shapes(size, impacts).dimming(middles / durations, smear / durations)
+        snr, best = _best_of(bank, dimming, weight, flat)
+        return Shape(snr, float(scale * shares[best]), depths, depth_weights)
+
     steps = int(np.ceil(np.log(scales[1] / scales[0]) / np.log(_STEP) - 1e-9))
     ladder = scales[0] * (scales[1] / scales[0]) ** (np.arange(steps + 1) / max(steps, 1))
     rough = max(map(fitted, ladder), key=lambda shape: shape.snr)
-    fine = fitted(min(SCALE_PER_DURATION * rough.duration, LONGEST_SHARE * period), fine=True)
+    scale = min(_SCALE_PER_DURATION * rough.duration, LONGEST_SHARE * period)
+    fine = fitted(scale, _FINE, len(_IMPACTS))
     return fine._replace(snr=max(fine.snr, rough.snr)) if fine.snr else rough
 
 
-def shape_at(
-    time: Floats,
-    dimming: Floats,
-    period: float,
-    epoch: float,
-    scale: float,
-    exposure: float,
-    flat: bool = False,
-    fine: bool = False,
-) -> Shape:
-    """The best transit that fits within the flanks of one ``scale``, in days."""
-    stack = stacked(time, dimming, period, epoch, scale, flat)
-    if stack is None or not len(stack.depth):
-        return Shape(0.0, scale)
-    depth = float(stack.depth @ stack.depth_weight / stack.depth_weight.sum())
-    durations, impacts = (scale * _FINE, _IMPACTS) if fine else (scale * _ROUGH, _IMPACTS[::2])
-    bank = _bank(durations, impacts, depth, stack.reach / BINS, exposure)
-    best = _best_of(bank, durations, stack.dimming, stack.weight, flat)
-    return Shape(*best, stack.depth, stack.depth_weight)
+def _stack(
+    near: BinnedFlux, phase: Floats, scale: float, reach: float, flat: bool
+) -> tuple[Floats, Floats, Floats, Floats] | None:
+    """The mean dimming by distance from mid-transit, and each event's depth, with their weights.
 
-
-def _bank(
-    durations: Floats, impacts: tuple[float, ...], depth: float, width: float, exposure: float
-) -> Floats:
-    """The dimming by impact, duration and bin, averaged over an exposure or a bin."""
-    # A planet's size sets the length of its ingress. A few sizes serve.
-    size = round(np.log2(min(max(depth, 1e-4), 0.25)))
-    smear, phase = np.hypot(exposure, width), (np.arange(BINS) + 0.5) * width
-    edges = np.add.outer([-smear / 2, smear / 2], phase)[:, None] / durations[:, None]
-    lost = np.array([np.interp(edges, _PROFILE_PHASE, _light_lost(size, b)) for b in impacts])
-    return lost[:, 1] - lost[:, 0]
+    ``phase`` is in scales. None if no event has data on both sides.
+    """
+    if len(phase) < 3:
+        return None
+    event = np.append(0, np.cumsum(np.diff(near.time - phase * scale) > reach))
+    flank, core = np.abs(phase) > _FLANK, np.abs(phase) < _CORE
+    count, before = np.bincount(event, flank), np.bincount(event, flank & (phase < 0))
+    if not (used := (count >= 3) & (flat | (before > 0) & (before < count))).any():
+        return None
+    if flat:
+        trend = (np.bincount(event, flank * near.dimming) / count.clip(1))[event]
+    else:
+        trend = baseline(near.weighted(flank), scale / _CELLS, _STIFFNESS)
+    lost = near.dimming - trend
+    variance = np.bincount(event, flank * lost**2) / (count - (1 if flat else 2.5)).clip(1)
+    weight = used / np.maximum(variance / _NOISY, max(median(variance[used]), LEAST_NOISE**2))
+    inside = np.bincount(event, core)
+    if not (seen := used & (inside > 0)).any():
+        return None
+    place = np.minimum(np.abs(phase) * (scale / reach * _BINS), _BINS - 1).astype(np.intp)
+    total, sums = (np.bincount(place, x, _BINS) for x in (weight[event], weight[event] * lost))
+    depths = np.bincount(event, core * lost)[seen] / inside[seen]
+    return sums / np.maximum(total, 1e-300), total * 1.0, depths, (inside * weight)[seen]
 
 
 @cache
-def _light_lost(log2_depth: int, impact: float) -> Floats:
-    """The running total across a transit of unit duration."""
-    transit = Transit(20.0, 1.0, 2 ** (log2_depth / 2), impact)
-    dimming = 1 - transit.flux((_PROFILE_PHASE[1:] + _PROFILE_PHASE[:-1]) / 2)
-    return np.append(0, np.cumsum(dimming)) / dimming.sum()
+def _shapes(log2_depth: int, impacts: int) -> Shapes:
+    return Shapes(2 ** (log2_depth / 2), _IMPACTS[:impacts, None])
 
 
-def _best_of(
-    bank: Floats, durations: Floats, dimming: Floats, weight: Floats, flat: bool
-) -> tuple[float, float, float]:
-    """The S/N, the duration and the white S/N."""
+def _best_of(bank: Floats, dimming: Floats, weight: Floats, flat: bool) -> tuple[float, int]:
+    """The S/N, and the place of the best duration. ``bank`` is by impact, duration and bin."""
     # Errors in the baselines add up to a constant and a parabola, which are fitted along.
     root = np.sqrt(weight)
     level = root / np.linalg.norm(root)
-    bend = root * (np.arange(BINS) + 0.5) ** 2 * (not flat)
+    bend = root * (np.arange(_BINS) + 0.5) ** 2 * (not flat)
     bend -= level * (level @ bend)
     basis = np.array([level, bend / (np.linalg.norm(bend) + 1e-300)])
     bank, data = (x - x @ basis.T @ basis for x in (bank * root, dimming * root))
@@ -131,5 +142,4 @@ def _best_of(
     residual = (data - bank[best] * overlap[best] / norm[best]) * root
     sums, weights = (x.reshape(-1, _MISFIT_BINS).sum(1) for x in (residual, weight))
     misfit = float(sums**2 @ (1 / (weights + 1e-300))) / max(int(np.count_nonzero(weights)) - 3, 1)
-    white_snr = float(np.sqrt(gain[best]))
-    return white_snr / max(misfit, 1) ** 0.5, float(durations[best[1]]), white_snr
+    return float(np.sqrt(gain[best] / max(misfit, 1))), int(best[1])

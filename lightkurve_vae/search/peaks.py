@@ -10,7 +10,6 @@ from .binned_flux import BinnedFlux, binned
 from .candidates import Scan, scan
 from .confirm import Confirmed, ranked
 from .limits import Limits
-from .pulsations import without_pulsations
 from .single_events import CELLS_PER_DURATION
 from .weights import weighted
 
@@ -23,10 +22,8 @@ class Peaks(NamedTuple):
     ranked: Iterator[Confirmed]
 
 
-def find_peaks(time: Floats, flux: Floats, limits: Limits, flat: bool, progress: bool) -> Peaks:
-    """``flat`` means that the curve needs no detrending."""
-    points = binned(time, flux, limits.durations[0] / CELLS_PER_DURATION)
-    points = weighted(points if flat else without_pulsations(points))
+def find_peaks(time: Floats, flux: Floats, limits: Limits, progress: bool) -> Peaks:
+    points = weighted(binned(time, flux, limits.durations[0] / CELLS_PER_DURATION))
     durations = (
         tqdm(limits.durations, "Searching", unit="duration", leave=False, delay=_PATIENCE_SECONDS)
         if progress

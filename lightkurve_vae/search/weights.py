@@ -4,12 +4,12 @@ import bottleneck
 import numpy as np
 
 from ..numerics.arrays import MAD_TO_SIGMA, Bools, Floats, median, subsample
+from ..numerics.noise import local_noise
 from .baseline import baseline
 from .binned_flux import BinnedFlux
 
 # Noise is measured in blocks of this many days, and of at least this many points.
 _NOISE_DAYS, _NOISE_POINTS = 0.5, 48
-_NEIGHBOUR_BLOCKS = 4
 # Keeps the weights of noise-free data finite, and their sums within single precision.
 _LEAST_NOISE = 1e-7
 # Outliers are judged against a running median over this many days.
@@ -22,7 +22,7 @@ _SLOPE_DAYS, _SLOPE_CELLS = 0.25, 5
 
 def weighted(points: BinnedFlux) -> BinnedFlux:
     """Turn weights that count cadences into inverse variances, and deal with outliers."""
-    weight = points.weight / _local_noise(points) ** 2
+    weight = points.weight / _noise(points) ** 2
     limit, excess = _OUTLIER_SIGMA / np.sqrt(weight), _excess(points.dimming, points.cadence)
     # Two low points side by side may be a transit. One alone is cut down to size.
     neighbour = np.concatenate([[0], np.maximum(excess, 0), [0]])
@@ -49,24 +49,12 @@ def _is_high(excess: Floats, limit: Floats) -> Bools:
     return excess < -np.maximum(limit, _OUTLIER_SIGMA * spread)
 
 
-def _local_noise(points: BinnedFlux) -> Floats:
+def _noise(points: BinnedFlux) -> Floats:
     """The white noise of one cadence, at each point."""
-    value, variance, size = points.dimming, 1 / points.weight, len(points.time)
-    if size < 3:
-        return np.ones(size)
+    value, variance = points.dimming, 1 / points.weight
+    if len(value) < 3:
+        return np.ones(len(value))
     # Second differences are blind to slopes.
-    bend = np.abs(value[:-2] - 2 * value[1:-1] + value[2:])
-    bend /= np.sqrt(variance[:-2] + 4 * variance[1:-1] + variance[2:])
-    blocks = max(size // max(round(_NOISE_DAYS / points.cadence), _NOISE_POINTS), 1)
-    length = -(-size // blocks)
-    blocks = -(-size // length)
-    bend = np.pad(bend, (1, blocks * length - size + 1), "reflect").reshape(blocks, length)
-    rough = MAD_TO_SIGMA * np.partition(bend, length // 2)[:, length // 2]
-    own = np.sqrt((np.minimum(bend, 3.5 * rough[:, None]) ** 2).mean(1)).clip(_LEAST_NOISE)
-    # A block keeps its neighbours' noise unless its own differs by more than chance.
-    around = np.pad(own, _NEIGHBOUR_BLOCKS, "reflect")
-    usual = bottleneck.move_median(around, 2 * _NEIGHBOUR_BLOCKS + 1)[2 * _NEIGHBOUR_BLOCKS :]
-    chance = 1 + 1.5 / np.sqrt(length)
-    noise = np.clip(usual, own / chance, own * chance)
-    # A block of filled-in values has no noise, and must not outweigh the real data.
-    return np.repeat(np.maximum(noise, median(own) / 10), length)[:size]
+    bend = np.diff(value, 2) / np.sqrt(variance[:-2] + 4 * variance[1:-1] + variance[2:])
+    block = max(round(_NOISE_DAYS / points.cadence), _NOISE_POINTS)
+    return local_noise(np.pad(bend, 1, "reflect"), block).clip(_LEAST_NOISE)

@@ -12,7 +12,7 @@ from scipy.special import softmax
 from ..numerics.arrays import LEAST_NOISE, Floats, scatter
 from ..views.fold import Fold
 from .bins import REACH, narrow_bins
-from .model import Transit
+from .shapes import Shapes
 
 # Radius ratios and impact parameters, in the order of a lengthening ingress. The last ones graze.
 SHAPES = np.array(
@@ -48,13 +48,10 @@ class Match(NamedTuple):
 
 def match_bank(fold: Fold) -> Match:
     duration, dips, groups = fold.signal.duration, fold.dips, narrow_bins(fold)
-    phase, flux, error = (
+    phase, flux, error, smear = (
         np.concatenate([getattr(group, name) for group in groups])
-        for name in ("phase", "flux", "error")
+        for name in ("phase", "flux", "error", "smear")
     )
-    smear = np.concatenate([np.full(len(g.phase), np.hypot(g.exposure, g.width)) for g in groups])
-    if fold.signal.curve.is_fold and len(phase) > 1:
-        smear = np.hypot(groups[0].exposure, np.median(np.diff(phase)))
     # The share of each bin's exposure that falls into each cell of the templates.
     exposed = np.diff(np.clip((_EDGES[:, None] * duration - phase) / smear + 0.5, 0, 1), axis=0)
     models = _templates() @ exposed.astype(np.float32)
@@ -98,12 +95,7 @@ def _project(models: Floats, dimming: Floats, weight: Floats) -> tuple[Floats, F
 @cache
 def _templates() -> Floats:
     """The mean dimming in each cell, for a central depth of 1. One row for each template."""
-    phase = np.linspace(-0.5, 0.5, 1001)
-    rows = []
-    for ratio, impact in SHAPES:
-        # The period only has to be long.
-        dimming = 1 - Transit(100, 1, ratio, impact).flux((phase[1:] + phase[:-1]) / 2)
-        total = np.append(0, np.cumsum(dimming / dimming.max() * np.diff(phase)))
-        edges = (_EDGES - _OFFSETS[:, None]) / WIDTHS[:, None, None]
-        rows.append(np.diff(np.interp(edges, phase, total)) / np.diff(edges))
-    return np.array(rows, np.float32).reshape(-1, len(_EDGES) - 1)
+    shapes, widths = Shapes(*SHAPES.T[..., None, None]), WIDTHS[:, None, None]
+    phase = (_EDGES[1:] + _EDGES[:-1]) / 2 - _OFFSETS[:, None]
+    rows = shapes.dimming(phase / widths, np.diff(_EDGES) / widths) / shapes.depth[..., None]
+    return rows.astype(np.float32).reshape(-1, len(_EDGES) - 1)

@@ -7,7 +7,7 @@ from scipy.interpolate import CubicSpline
 
 from ..inputs.signal import Signal
 from ..numerics.arrays import Bools, Floats, Ints, median, on_grid
-from ..views.boxes import spans_of
+from ..views.events import spans_of
 from ..views.fold import Fold
 from .aliases import find_aliases
 from .events import Events, best_shifts

@@ -1,17 +1,15 @@
-"""Each transit on its own: its depth, its coverage, and the likelihood of its time.
-
-The shape fitted to the fold is slid across every event at once, as one product of matrices.
-"""
+"""Each transit on its own, under the fitted shape: its depth, its coverage and its time."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from ..inputs.signal import GUARD, Signal
-from ..numerics.arrays import LEAST_NOISE, MAD_TO_SIGMA, Bools, Floats, Ints, median, white_noise
+from ..numerics.arrays import LEAST_NOISE, Bools, Floats, Ints, median
+from ..numerics.noise import local_noise, white_noise
+from ..views.events import EventSums
 from ..views.fold import Fold
 from .model import Transit
 
@@ -21,8 +19,6 @@ _LARGEST_SHIFT, _REACH = 1.0, 1.6
 _STEPS_PER_DURATION, _LEAST_STEPS_PER_DURATION, _STEPS_PER_EXPOSURE = 48, 12, 5
 # The noise is measured anew every this many points, which knows it to a tenth.
 _NOISE_BLOCK = 128
-# It is the mean size of this share of the residuals, over what that is for unit normal noise.
-_KEPT, _TRIMMED_MEAN = 0.9, 0.6573
 # A whole transit has this share of its own span covered, and some baseline on each side.
 _WHOLE, _FLANKED = 0.7, 0.25
 _LONGEST_CADENCE = 0.021
@@ -172,31 +168,26 @@ def measure_events(fold: Fold, transit: Transit, offset: float = 0.0) -> Events:
     grid = step * np.arange(-half - most, half + most + 1)
     exposures, family = _exposures(signal, span, event)
     shapes = 1 - np.array([transit.observed(grid, exposure) for exposure in exposures])
-    # Each point is shared between the two nearest steps, which keeps its exact time.
-    column, share = np.divmod(phase / step + half, 1)
-    column = column.astype(np.intp)
+    place = phase / step + half
+    column = place.astype(np.intp)
     residual, by_day = lost - shapes[family[event], column + most], ~at_night[event]
     precision = np.empty(len(index))
-    precision[by_day] = _local_noise(residual[by_day], fold.dips.noise) ** -2
+    if by_day.any():
+        # A noisy orbit, or a short cadence, counts for less. A few points cannot vouch for more.
+        least = fold.dips.noise * (by_day.sum() < _NOISE_BLOCK)
+        precision[by_day] = local_noise(residual[by_day], _NOISE_BLOCK).clip(least) ** -2
     for night in np.flatnonzero(at_night):
         flux = signal.curve.flux[index[own := event == night]]
         lost[own] = 1 - flux / median(flux)
         precision[own] = white_noise(lost[own]) ** -2 * (own.sum() > _LEAST_NIGHT_POINTS)
 
-    def by_event_and_step(values: Floats) -> Floats:
-        place, size = event * (2 * half + 1) + column, len(cycle) * (2 * half + 1)
-        total = np.bincount(place, values * (1 - share), size)
-        total += np.bincount(place + 1, values * share, size)
-        return total.astype(float, copy=False).reshape(len(cycle), -1)
-
-    data, weights = by_event_and_step(lost * precision), by_event_and_step(precision)
+    data, weights = sums = EventSums.of(event, place, lost, precision, 2 * half + 1)
     match, weight = np.empty((2, len(cycle), 2 * most + 1))
     for number, shape in enumerate(shapes):
-        bank = np.ascontiguousarray(sliding_window_view(shape, 2 * half + 1)[::-1].T)
         member = family == number
-        match[member], weight[member] = data[member] @ bank, weights[member] @ bank**2
-
+        match[member], weight[member] = EventSums(data[member], weights[member]).matched(shape)
         for night in np.flatnonzero(member & at_night & weights.any(1)):
+            bank = sums.bank(shape)
             line = np.vander(np.linspace(-1, 1, len(bank)), 2)
             # What a line of the night's own could explain is no evidence.
             shared, normal = bank.T @ (weights[night] * line.T).T, weights[night] * line.T @ line
@@ -265,15 +256,3 @@ def _exposures(signal: Signal, span: Floats, event: Ints) -> tuple[list[float], 
         return [signal.exposure], np.zeros(len(cadence), np.intp)
     _, first, family = np.unique(np.rint(np.log(cadence)), return_index=True, return_inverse=True)
     return np.minimum(cadence[first], signal.curve.given_exposure or np.inf).tolist(), family
-
-
-def _local_noise(residual: Floats, typical: float) -> Floats:
-    """The scatter around each point, so that a noisy orbit or a short cadence counts for less."""
-    blocks = len(residual) // _NOISE_BLOCK
-    if not blocks:
-        own = MAD_TO_SIGMA * median(np.abs(residual)) if len(residual) else 0.0
-        return np.full(len(residual), max(typical, own))
-    size = len(residual) // blocks
-    table = np.sort(np.abs(residual[: blocks * size]).reshape(blocks, size), axis=1)
-    noise = table[:, : round(_KEPT * size)].mean(1) / _TRIMMED_MEAN
-    return np.maximum(noise, LEAST_NOISE)[np.minimum(np.arange(len(residual)) // size, blocks - 1)]

@@ -1,34 +1,26 @@
-"""A least-squares Mandel-Agol fit to a fold, with the period held fixed."""
+"""A Mandel-Agol fit to a fold, with the period held fixed: the middle of the ridge of shapes."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
-from scipy.optimize import OptimizeResult, least_squares
 from scipy.special import ndtr
 
 from ..inputs.star import Star, chosen_star
 from ..numerics.arrays import Floats, median
 from ..views.fold import Fold, View
-from .bins import narrow_bins
-from .limb_darkening import limb_darkening
+from .likelihood import Likelihood
+from .limb_darkening import darkening_prior
 from .model import Transit
+from .ridge import LOWER, OFFSET, Q1, Q2, SIZE, UPPER, WIDTH, Prior, Ridge, Trials, trace_ridge
+from .shapes import light_lost
 
-# The prior on Kipping's (2013) q1 and q2, around those expected of the star.
-_Q_WIDTH = np.array([0.12, 0.10])
-# Weak priors, which pick the likelier of the solutions that faint data cannot tell apart: on the
-# squared impact parameter, the log duration and the offset.
-_PRIOR_MEAN, _PRIOR_WIDTH = np.array([0.2, 0.0, 0.0]), np.array([0.3, 0.5, 0.3])
-# A transit's middle is this much deeper than its mean over the duration.
-_PEAK_OVER_MEAN = 1.1
-# The fit's own error of a depth already holds this many times the white variance.
-_WHITE_VARIANCE_IN_FIT = 1.4
-# The parameters: log radius ratio, (impact / (1 + ratio))^2, log of the duration over the given
-# one, the offset in durations, q1, q2, and the baseline in units of the typical error.
-_LOWER = np.array([np.log(3e-4), 0.0, np.log(0.2), -1.0, 0.0, 0.0, -np.inf])
-_UPPER = np.array([np.log(1.2), 0.995, np.log(3.0), 1.0, 1.0, 1.0, np.inf])
+# Weak priors on the log of the duration over the given one, and on the offset in durations.
+_WIDTH_SPREAD, _OFFSET_SPREAD = 0.5, 0.3
 _LEAST_DURATION_CHANGE = 1e-3
-_SCALE = np.array([0.1, 0.3, 0.1, 0.05, 0.2, 0.2, 1.0])
+_DRAWS = 600
+# An error covers 68% of the ridge. Where that has a long tail, three errors also cover this share.
+_WITHIN_THREE_ERRORS = 0.93
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,97 +65,80 @@ class Solution:
         return float(np.mean(residual**2) / max(float(np.var(view.flux[seen])), 1e-30))
 
 
+def weak_prior(darkening: tuple[Floats, Floats]) -> Prior:
+    """With the period and the dilution held. ``darkening`` is the mean and width of q1 and q2."""
+    mean, width = np.zeros((2, len(LOWER)))
+    width[[SIZE, WIDTH, OFFSET]] = np.inf, _WIDTH_SPREAD, _OFFSET_SPREAD
+    mean[[Q1, Q2]], width[[Q1, Q2]] = darkening
+    return Prior(mean, width)
+
+
 def fit(fold: Fold, star: Star | None = None) -> Solution:
     """The star, by default the light curve's, says what limb darkening to expect."""
-    signal, meta = fold.signal, fold.signal.curve.meta
-    linear, quadratic = limb_darkening(chosen_star(star, meta), meta.get("MISSION"))
-    expected_q = np.array([(linear + quadratic) ** 2, linear / 2 / (linear + quadratic)])
-    groups = narrow_bins(fold)
-    flux, error = (np.concatenate([getattr(g, name) for g in groups]) for name in ("flux", "error"))
-    unit = float(np.median(error))
-
-    def transit(x: Floats) -> Transit:
-        ratio, root = np.exp(x[0]), np.sqrt(x[4])
-        duration = min(signal.duration * np.exp(x[2]), signal.period / 2)
-        darkening = (float(2 * root * x[5]), float(root * (1 - 2 * x[5])))
-        return Transit(signal.period, duration, ratio, np.sqrt(x[1]) * (1 + ratio), darkening)
-
-    def residuals(x: Floats) -> Floats:
-        shape, offset = transit(x), x[3] * signal.duration
-        model = np.concatenate(
-            [shape.observed(g.phase - offset, g.exposure, g.width) for g in groups]
-        )
-        priors = (x[1:4] - _PRIOR_MEAN) / _PRIOR_WIDTH, (x[4:6] - expected_q) / _Q_WIDTH
-        return np.concatenate([(model * (1 + x[6] * unit) - flux) / error, *priors])
-
-    depth = float(np.clip(_PEAK_OVER_MEAN * fold.dips.depth, 1e-6, 0.8))
-    best = _minimise(residuals, np.sqrt(depth), 0.2, expected_q)
-    freedom = max(len(flux) - 4, 1)
-    if not best.success or (2 * best.cost > 2 * freedom and best.x[1] < 0.5):
-        grazing = _minimise(residuals, min(2 * np.sqrt(depth), 1), 0.7, expected_q)
-        best = min(best, grazing, key=lambda result: result.cost)
-
-    reduced_chi2 = float(np.sum(best.fun[: len(flux)] ** 2) / freedom)
-    jacobian = best.jac.copy()
-    jacobian[: len(flux)] /= np.sqrt(max(reduced_chi2, 1))
-    scaled = jacobian * _SCALE
-    covariance = np.linalg.inv(scaled.T @ scaled + 1e-3 * np.eye(7)) * np.outer(_SCALE, _SCALE)
-    found = transit(best.x)
+    signal, meta, data = fold.signal, fold.signal.curve.meta, Likelihood.of(fold)
+    prior = weak_prior(darkening_prior(chosen_star(star, meta), meta.get("MISSION")))
+    ridge = trace_ridge(data, prior)
+    best = ridge.at(ridge.quantile(np.array([0.5])))
+    (linear,), (quadratic,) = best.limb_darkening
+    duration, ratio, impact = (x.item() for x in (best.duration, best.radius_ratio, best.impact))
     return Solution(
-        found,
-        float(best.x[3] * signal.duration),
+        Transit(signal.period, duration, ratio, impact, (float(linear), float(quadratic))),
+        float(best.x[0, OFFSET] * signal.duration),
         signal.exposure,
-        _errors(fold, best.x, covariance, transit),
-        reduced_chi2,
-        _failure(fold, best, len(flux)),
+        _errors(ridge, best),
+        _reduced_chi2(data, best),
+        _failure(fold, ridge, best),
     )
 
 
-def _minimise(
-    residuals: Callable[[Floats], Floats], ratio: float, crossing: float, q: Floats
-) -> OptimizeResult:
-    start = np.array([np.log(ratio), crossing, 0, 0, *q, 0])
-    return least_squares(
-        residuals, start, bounds=(_LOWER, _UPPER), x_scale=_SCALE, ftol=1e-5, max_nfev=80
-    )
+def _errors(ridge: Ridge, best: Trials) -> dict[str, float]:
+    def derived(trials: Trials) -> dict[str, Floats]:
+        ratio, impact, orbit = trials.radius_ratio, trials.impact, trials.orbit[0]
+        return {
+            "radius_ratio": ratio,
+            "impact": impact,
+            "depth": light_lost(ratio, impact, *trials.limb_darkening),
+            "duration": trials.duration,
+            "epoch": trials.x[:, OFFSET] * trials.data.duration,
+            "a_over_rstar": orbit,
+            "inclination": np.degrees(np.arccos(impact / orbit)),
+        }
+
+    shapes = ridge.quantile((np.arange(_DRAWS) + 0.5) / _DRAWS)
+    draws, _ = ridge.around(shapes, _sigmas(len(ridge.covariance[0])))
+    drawn, centre = derived(draws._replace(x=draws.x.clip(LOWER, UPPER))), derived(best)
+    misses = np.sort([np.abs(drawn[name] - centre[name]) for name in centre])
+    near, far = misses[:, [int(0.683 * _DRAWS), int(_WITHIN_THREE_ERRORS * _DRAWS)]].T
+    return dict(zip(centre, np.maximum(near, far / 3).tolist(), strict=True))
 
 
-def _errors(
-    fold: Fold, x: Floats, covariance: Floats, transit: Callable[[Floats], Transit]
-) -> dict[str, float]:
-    def derived(x: Floats) -> Floats:
-        found = transit(x)
-        return np.array(
-            [found.radius_ratio, found.depth, found.duration, x[3] * fold.signal.duration]
-        )
-
-    values = derived(x)
-    steps = np.where(x + 1e-5 > _UPPER, -1e-5, 1e-5)
-    slopes = (np.array([derived(x + step) for step in np.diag(steps)]) - values) / steps[:, None]
-    variance = np.einsum("ia,ij,ja->a", slopes, covariance, slopes)
-    # Red noise and the trend's own error move the whole transit at once, which chi-square misses.
-    dips = fold.dips
-    white = dips.noise / np.sqrt(max(int(np.sum(np.abs(fold.phase) < fold.signal.duration / 2)), 1))
-    total = fold.depth_noise * abs(dips.depth / (dips.snr or np.inf))
-    extra = max(total**2 - _WHITE_VARIANCE_IN_FIT * white**2, 0) / max(dips.depth, total, 1e-9) ** 2
-    variance[:2] += extra * (values[:2] * [0.5, 1]) ** 2
-    errors = dict(
-        zip(("radius_ratio", "depth", "duration", "epoch"), np.sqrt(variance), strict=True)
-    )
-    crossing = np.clip(x[1] + np.array([-1, 1]) * np.sqrt(covariance[1, 1]), 0, 1)
-    errors["impact"] = np.ptp(np.sqrt(crossing)) * (1 + values[0]) / 2
-    return {name: float(error) for name, error in errors.items()}
+@cache
+def _sigmas(coordinates: int) -> Floats:
+    """The same draws serve every fit, so its errors change smoothly with the data."""
+    draws = np.random.default_rng(0).normal(size=(_DRAWS // 2, 1, coordinates))
+    return (draws / draws.std(0) * [[1], [-1]]).reshape(_DRAWS, coordinates)
 
 
-def _failure(fold: Fold, best: OptimizeResult, bins: int) -> str | None:
+def _reduced_chi2(data: Likelihood, best: Trials) -> float:
+    """Against the white noise alone, with a level fitted to each group of bins."""
+    shapes, (duration,), chi2 = best.shapes, best.duration, 0.0
+    for group in data.groups:
+        phase = group.phase - best.x[0, OFFSET] * data.duration
+        residual = group.flux + shapes.dimming(phase / duration, group.smear / duration)[0]
+        residual -= np.average(residual, weights=group.error**-2)
+        chi2 += np.sum((residual / group.error) ** 2)
+    return float(chi2 / max(data.bins - 4, 1))
+
+
+def _failure(fold: Fold, ridge: Ridge, best: Trials) -> str | None:
     if not fold.dips.present:
         return "there is no dip to fit"
-    if bins < 7:
+    if best.data.bins < 7:
         return "too few points lie near the transit"
-    if not best.success:
+    if not ridge.settled:
         return "it ran out of iterations"
-    at_limit = np.minimum(best.x - _LOWER, _UPPER - best.x) < 1e-3
-    for index, name in ((0, "radius ratio"), (2, "duration"), (3, "epoch")):
+    at_limit = np.minimum(best.x - LOWER, UPPER - best.x)[0] < 1e-3
+    for index, name in ((SIZE, "radius ratio"), (WIDTH, "duration"), (OFFSET, "epoch")):
         if at_limit[index]:
             return f"the {name} ran into its limit"
     return None

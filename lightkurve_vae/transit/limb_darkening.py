@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from ..inputs.star import Star
-from .model import SUN_LIKE_LIMB_DARKENING
+from ..numerics.arrays import Floats
+from .shapes import SUN_LIKE_LIMB_DARKENING
 
 # Rounded quadratic coefficients of dwarfs of solar composition. Model atmospheres disagree by
 # about 0.1, so these only centre the fit's prior.
@@ -18,6 +19,7 @@ _TESS_BAND = (
     (0.22, 0.20, 0.39, 0.47, 0.43, 0.36, 0.29, 0.21, 0.17, 0.10),
     (0.44, 0.42, 0.28, 0.18, 0.20, 0.24, 0.28, 0.31, 0.25, 0.21),
 )
+_Q_WIDTH = np.array([0.12, 0.10])
 
 
 def limb_darkening(star: Star, mission: Any = None) -> tuple[float, float]:
@@ -27,3 +29,14 @@ def limb_darkening(star: Star, mission: Any = None) -> tuple[float, float]:
     band = _TESS_BAND if str(mission).upper() == "TESS" else _KEPLER_BAND
     linear, quadratic = (float(np.interp(star.kelvin.value, _TEFF, row)) for row in band)
     return linear, quadratic
+
+
+def as_q(coefficients: tuple[float, float]) -> Floats:
+    """Kipping's (2013) q1 and q2, which lie between 0 and 1 for every real star."""
+    linear, total = coefficients[0], sum(coefficients)
+    return np.array([total**2, linear / 2 / total if total else 0.5])
+
+
+def darkening_prior(star: Star, mission: Any) -> tuple[Floats, Floats]:
+    """The mean and the width of q1 and q2."""
+    return as_q(limb_darkening(star, mission)), _Q_WIDTH

@@ -160,7 +160,7 @@ class TransitFit(Result):
 
         return plot_comparison(self, embedding, axes)
 
-    def summary(self) -> str:
+    def one_line(self) -> str:
         return (
             f"radius_ratio={self.radius_ratio:.4f} ± {self.radius_ratio_err:.2g}, "
             f"impact={self.impact:.2f}, depth={self.depth * 1e6:.0f} ppm, Mandel-Agol by batman"

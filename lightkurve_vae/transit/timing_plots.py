@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..numerics.arrays import Bools, Floats, scatter
+from ..numerics.arrays import Bools, Floats
+from ..numerics.noise import white_noise
 from ..numerics.units import MINUTES_PER_DAY
 from ..plots.chart import Chart, Line, Mark, Points, Rule
 from ..plots.style import DATA, FAINT, FIT, NETWORK, PPM_LABEL, ppm
@@ -78,7 +79,7 @@ def _binned_if_dense(x: Floats, y: Floats, bins: int) -> Points:
     _, group, count = np.unique(np.floor(x * bins), return_inverse=True, return_counts=True)
     if not len(count) or np.median(count) <= 2:
         return Points(x, y)
-    noise = scatter(np.diff(y)) / np.sqrt(2)
+    noise = white_noise(y)
     x, y = (np.bincount(group, values) / count for values in (x, y))
     return Points(x, y, error=noise / np.sqrt(count))
 

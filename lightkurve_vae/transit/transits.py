@@ -146,7 +146,7 @@ class Transits(Result):
 
         return draw(each_transit_chart(self), ax)
 
-    def summary(self) -> str:
+    def one_line(self) -> str:
         return f"{len(self)} with data, {self.used.sum()} timed, {self.ephemeris}"
 
     def rows(self) -> dict[str, str]:

@@ -148,7 +148,7 @@ class Embedding(Result):
     def _numbers(self) -> str:
         return " ".join(f"{value:.2f}" for value in self.mu)
 
-    def summary(self) -> str:
+    def one_line(self) -> str:
         return f"mu=[{self._numbers()}], {self.model}"
 
     def rows(self) -> dict[str, str]:

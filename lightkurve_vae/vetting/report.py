@@ -115,7 +115,7 @@ class Report(Findings, Saveable):
 
         return report_html(self)
 
-    def summary(self) -> str:
+    def one_line(self) -> str:
         return (
             f"{self.verdict}, p_transit={self.p_transit:.3f}, p_planet={self.p_planet:.3f}, "
             f"S/N {self.snr:.1f}, {self.model}. {self.odds.caveat}"

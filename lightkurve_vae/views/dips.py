@@ -8,20 +8,12 @@ from scipy.special import ndtri
 
 from ..detrend.detrenders import Detrended
 from ..inputs.signal import Signal
-from ..numerics.arrays import (
-    Floats,
-    Ints,
-    median,
-    scatter,
-    subsample,
-    white_noise,
-    window_sums,
-    wrap,
-)
+from ..numerics.arrays import Floats, Ints, median, scatter, subsample, window_sums, wrap
+from ..numerics.noise import red_noise, white_noise
 from ..thresholds import DEFAULT
 
 # Points further above the baseline than this are flares, and are drawn in.
-FLARE_SIGMA = 4.0
+_FLARE_SIGMA = 4.0
 _LEAST_DIP_SIGMA = 3.0
 # With a large duty cycle the star's own phase curve would pass for noise and hide a deep dip.
 _MOST_RED_NOISE = 3.0
@@ -30,8 +22,6 @@ _CORE = 0.7
 # They must also differ by a share of the depth. With few transits it is larger, because where the
 # cadences happen to fall then moves a depth by several percent.
 _ODD_EVEN_SHARE, _ODD_EVEN_SHARE_OF_FEW, FEW_EVENTS = 0.03, 0.15, 5
-# This many windows know the red noise to a few percent.
-_NOISE_WINDOWS = 2000
 # At phase 0.5 there is one trial. Elsewhere a dip must top the highest of many by a margin.
 _MARGIN_OVER_TRIALS = 2.0
 
@@ -64,6 +54,8 @@ class Dips:
         The detrended flux outside the transit.
     noise, red_noise : float
         The white noise of one point, and that which would explain the scatter over a duration.
+    scatter : float
+        That of the detrended points about ``level``.
     snr : float
         The depth over the scatter of the flux on the time scale of a transit, for all events.
     present, odd_even_differ, second_present : bool
@@ -80,6 +72,7 @@ class Dips:
 
     level: float
     noise: float
+    scatter: float
     red_noise: float
     depth: float
     snr: float
@@ -117,9 +110,8 @@ def measure(signal: Signal, detrended: Detrended, order: Ints, phase: Floats) ->
     quiet = flux[outside]
     level, noise = median(subsample(quiet)), white_noise(quiet)
     spread = max(scatter(subsample(quiet)), noise)
-    # Flares must not cancel a dip. Dips themselves are never clipped.
-    dimming = level - np.minimum(flux, level + FLARE_SIGMA * spread)
-    red = max(noise, scatter_of_sums(time[outside], dimming[outside], 2 * reach))
+    dimming = light_lost(flux, level, spread)
+    red = max(noise, red_noise(time[outside], dimming[outside], 2 * reach))
 
     dimming = dimming[order]
     inside = dimming[start:stop]
@@ -135,6 +127,7 @@ def measure(signal: Signal, detrended: Detrended, order: Ints, phase: Floats) ->
     return Dips(
         level=level,
         noise=noise,
+        scatter=spread,
         red_noise=red,
         depth=depth,
         snr=float(depth * root / red),
@@ -152,6 +145,11 @@ def measure(signal: Signal, detrended: Detrended, order: Ints, phase: Floats) ->
     )
 
 
+def light_lost(flux: Floats, level: float, spread: float) -> Floats:
+    """Flares are drawn in, so that they cannot cancel a dip. Dips are never clipped."""
+    return np.maximum(level - flux, -_FLARE_SIGMA * spread)
+
+
 def _lift(signal: Signal, transit_share: float, depth: float, noise: float) -> float:
     """How far a running median lifts the typical flux above that of the phases far from transit.
 
@@ -163,20 +161,6 @@ def _lift(signal: Signal, transit_share: float, depth: float, noise: float) -> f
     raised = min(noise * ndtri(0.5 / (1 - transit_share)), depth * transit_share)
     around = signal.duration * (1 / transit_share - 1)
     return float(raised * min(around / (signal.period - signal.duration), 1))
-
-
-def scatter_of_sums(time: Floats, values: Floats, width: float) -> float:
-    """The noise per point that would explain the scatter of averages over ``width``."""
-    # The windows start at set times, so that one point more or less changes only one of them.
-    step = len(time) // _NOISE_WINDOWS + 1
-    start = np.arange(len(time))
-    if step > 1:
-        spacing = 2 ** np.round(np.log2(step * median(np.diff(time[:100]))))
-        start = np.flatnonzero(np.diff(np.floor(time / spacing), prepend=-np.inf))
-    count = np.searchsorted(time, time[start] + 0.999 * width) - start
-    if len(time) < 8 * count.mean():
-        return 0.0
-    return scatter(window_sums(values, start, start + count) / np.sqrt(count))
 
 
 def _odd_and_even(phase: Floats, dimming: Floats, event: Ints, noise: float) -> _OddEven:

@@ -5,7 +5,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ..networks.grids import COARSE_BINS, LOCAL_GRID
-from ..numerics.arrays import LEAST_NOISE, Floats, scatter
+from ..numerics.arrays import Floats, scatter
+from ..numerics.noise import white_noise
 from .binning import fill_empty
 from .fold import Fold
 
@@ -47,12 +48,11 @@ def _features(fold: Fold) -> dict[str, Floats]:
 
     # Differences over three bins, because neighbouring bins share points or were interpolated.
     flat = np.concatenate([local_views[0, np.abs(LOCAL_GRID) > _BASELINE], local_views[1]])
-    local_noise = scatter(flat[3:] - flat[:-3]) / np.sqrt(2)
-    global_noise = scatter(np.diff(global_view)) / np.sqrt(2)
+    local_noise, global_noise = white_noise(flat, lag=3), white_noise(global_view)
     smooth = np.convolve(local_views[0], np.ones(_SMOOTHING_BINS) / _SMOOTHING_BINS, "same")
     deepest = -smooth[np.abs(LOCAL_GRID) < _CORE].min()
     # Where there is no dip, the views still need a unit.
-    depth = max(deepest, local_noise, 0.1 * np.ptp(local_views), LEAST_NOISE)
+    depth = max(deepest, local_noise, 0.1 * np.ptp(local_views))
     noise = np.maximum(np.array([global_noise, local_noise]) / depth, _LEAST_RELATIVE_NOISE)
 
     unequal = abs(dips.odd_depth - dips.even_depth) / depth if dips.odd_even_differ else 0.0

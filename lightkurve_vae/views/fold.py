@@ -11,8 +11,9 @@ from ..inputs.signal import Signal
 from ..noise.model import fills_the_time
 from ..noise.prefiltered import was_flattened
 from ..numerics.arrays import MEDIAN_NOISE, Floats, Ints, median
+from ..numerics.noise import red_noise
 from .binning import binned_median, fill_empty
-from .dips import FEW_EVENTS, FLARE_SIGMA, Dips, measure, scatter_of_sums
+from .dips import FEW_EVENTS, Dips, light_lost, measure
 from .sinusoid import Wave, measure_wave
 
 # The auto-encoder paper's.
@@ -103,7 +104,7 @@ class Fold:
             return 0.0
         curve, far = self.signal.curve, ~self.signal.near_transit(2)
         dimming = median(curve.flux[far]) - curve.flux[far]
-        red = scatter_of_sums(curve.time[far], dimming, self.signal.duration)
+        red = red_noise(curve.time[far], dimming, self.signal.duration)
         left = (red / self.dips.noise) ** 2 or 1.0
         return _USUAL_LOSS / float(np.clip(left, _LEAST_VARIANCE_LEFT, 1))
 
@@ -113,8 +114,7 @@ class Fold:
         return self.phase[near], self.lost(self.flux[near]), self.order[near]
 
     def lost(self, flux: Floats) -> Floats:
-        """The dimming, in which flares are drawn in so that they cannot cancel a dip."""
-        return np.maximum(self.dips.level - flux, -FLARE_SIGMA * self.dips.red_noise)
+        return light_lost(flux, self.dips.level, self.dips.scatter)
 
     def medians(self, lower: Floats, upper: Floats) -> tuple[Floats, Ints]:
         """Medians between phases in days, which may run past the ends of the period."""

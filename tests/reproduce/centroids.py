@@ -11,7 +11,7 @@ from lightkurve_vae.checks.centroid import check_centroid
 from lightkurve_vae.ephemeris.prepare import prepare
 from lightkurve_vae.inputs.curve import Curve, read_curve
 from lightkurve_vae.inputs.signal import Signal
-from lightkurve_vae.numerics.arrays import white_noise
+from lightkurve_vae.numerics.noise import white_noise
 from lightkurve_vae.numerics.rates import Rate
 from lightkurve_vae.position.centroid import measure_centroid
 from lightkurve_vae.transit.model import with_depth

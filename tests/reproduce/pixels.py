@@ -19,7 +19,8 @@ from lightkurve_vae.inputs.curve import read_curve
 from lightkurve_vae.inputs.pixels import Stamp, light_curves, read_pixels
 from lightkurve_vae.inputs.signal import Signal
 from lightkurve_vae.inputs.time_system import MISSION_FORMATS, ORIGIN, ZEROS
-from lightkurve_vae.numerics.arrays import Floats, white_noise, wrap
+from lightkurve_vae.numerics.arrays import Floats, wrap
+from lightkurve_vae.numerics.noise import white_noise
 from lightkurve_vae.numerics.rates import Rate
 from lightkurve_vae.position.difference import difference_image
 from lightkurve_vae.position.psf import locate_target, star

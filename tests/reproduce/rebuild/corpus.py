@@ -13,7 +13,8 @@ from lightkurve_vae.classifier.inputs import classifier_inputs
 from lightkurve_vae.ephemeris.prepare import prepare
 from lightkurve_vae.inputs.signal import Signal
 from lightkurve_vae.inputs.star import Star
-from lightkurve_vae.numerics.arrays import Floats, white_noise
+from lightkurve_vae.numerics.arrays import Floats
+from lightkurve_vae.numerics.noise import white_noise
 from lightkurve_vae.simulation.injection import log_uniform
 from lightkurve_vae.training.examples import Examples, read_example
 from lightkurve_vae.views.fold import fold

@@ -11,7 +11,8 @@ from lightkurve_vae.ephemeris.blind import search
 from lightkurve_vae.inputs.curve import Curve
 from lightkurve_vae.inputs.signal import Signal
 from lightkurve_vae.inputs.star import Star
-from lightkurve_vae.numerics.arrays import Floats, white_noise
+from lightkurve_vae.numerics.arrays import Floats
+from lightkurve_vae.numerics.noise import white_noise
 from lightkurve_vae.simulation.injection import log_uniform
 from lightkurve_vae.transit.model import Transit
 from lightkurve_vae.views.fold import Fold, fold

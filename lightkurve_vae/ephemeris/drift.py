@@ -10,8 +10,8 @@ import numpy as np
 
 from ..numerics.arrays import Floats
 from ..thresholds import DEFAULT
-from .boxes import BOX_STEPS, OVER_CRESTS, box_sums
-from .fold import Fold
+from ..views.events import BOX_STEPS, OVER_CRESTS, box_sums
+from ..views.fold import Fold
 
 _REACH_IN_DURATIONS = 5
 _SPANS = 10
