@@ -36,6 +36,8 @@ from .vetting.find_transits import find_transits
 _LAZY = {
     "Completeness": "vetting.completeness",
     "LocalityPreservingProjection": "lpp.projection",
+    "Posterior": "posterior.result",
+    "SystemPosterior": "posterior.result",
     "Report": "vetting.report",
     "DifferenceImage": "position.result",
     "System": "vetting.system",

@@ -203,26 +203,30 @@ def fit_transit(
     epoch_time: Epoch | None = None,
     duration: Days | None = None,
     *,
+    star: Star | None = None,
     detrend: str | None = "lightkurve",
     exclude: OtherSignals | None = None,
     exposure_time: Days | None = None,
     flux_unit: str | u.UnitBase | None = None,
 ) -> "TransitFit":
-    """Fit a Mandel-Agol transit by least squares, with the period held fixed.
+    """Fit a Mandel-Agol transit, with the period held fixed.
 
     Parameters
     ----------
     {shared}
+    star : Star, optional
+        Its temperature says what limb darkening to expect. By default it is that of the header.
 
     Returns
     -------
     TransitFit
     """
+    from .transit.fit import fit
     from .transit.result import TransitFit
 
     signal = prepare(lc, period, epoch_time, duration, detrend, exclude, exposure_time, flux_unit)
     folded = fold(signal, detrend)
-    return TransitFit.of(folded).with_warnings(fold_warnings(folded))
+    return TransitFit.of(folded, fit(folded, star)).with_warnings(fold_warnings(folded))
 
 
 @_documented
@@ -265,7 +269,7 @@ def measure_transits(
     checks = [check_refinement(given, used, refine), *transit_checks(used)]
     # A settled ephemeris is the fitted one already, unless the dip was too faint to move it.
     fitted = used.signal if refine and used.signal.epoch_err is not None else used.fitted
-    return Transits.of(used, fitted).with_warnings(fold_warnings(used.fold, *checks))
+    return Transits.of(used, used.stated(fitted)).with_warnings(fold_warnings(used.fold, *checks))
 
 
 @_documented

@@ -1,6 +1,7 @@
 """From the scan's best peak to a signal with a settled ephemeris."""
 
 from dataclasses import replace
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..search.baseline import baseline
 from ..search.binned_flux import BinnedFlux
 from ..search.candidates import Scan
 from ..search.confirm import Confirmed
+from ..search.duration import best_shape
 from ..search.limits import Limits
 from ..search.peaks import Peaks, find_peaks
 from ..search.significance import false_alarm_probability
@@ -31,6 +33,8 @@ _DOUBTFUL = (-1.0, 8.0)
 # Hiding the deepest dips from the autoregression makes those of noise stand out too. In inverted
 # and scrambled curves, its peaks reach each height about this many times as often.
 _FALSE_ALARMS_WHEN_FAST = 8.0
+# Up to this many transits are also timed with a shape that lasts this share of their stack.
+_FEW_EVENTS, _SHORTER = 20, 0.65
 # Two scans have found the same signal if its periods agree to this share.
 _SAME_PERIOD = 0.01
 # Any detrender keeps a transit with two durations, and this many points, unbroken on each side.
@@ -108,8 +112,7 @@ def _best(peaks: Peaks, curve: Curve, limits: Limits, detrend: str | None) -> Fo
     points, tried, ranked = peaks
     for found in ranked:
         try:
-            rough = _on_the_scans_baseline(found, curve, points, limits)
-            signal = rough.fitted if rough.line else _within_a_cell(rough.signal)
+            rough, signal = _timed(found, curve, points, limits)
             signal = replace(signal, curve=curve.without_spikes(signal.period))
             if not can_be_folded(signal):
                 continue
@@ -124,6 +127,26 @@ def _best(peaks: Peaks, curve: Curve, limits: Limits, detrend: str | None) -> Fo
         note = f"The ephemeris comes from a search, which found {what}."
         return Found(replace(signal, warnings={"search": note}), tried)
     return Found(None, tried)
+
+
+def _timed(
+    found: Confirmed, curve: Curve, points: BinnedFlux, limits: Limits
+) -> tuple[Measurement, Signal]:
+    """The peak's transits, and the signal that their times give."""
+    rough = _on_the_scans_baseline(found, curve, points, limits)
+    if not rough.line:
+        return rough, _within_a_cell(rough.signal)
+    if found.peak.seen > _FEW_EVENTS or rough.fold.dips.snr < DEFAULT.snr:
+        return rough, rough.fitted
+    # A few transits that are out of step stack up to a long V, and a long shape cannot time them.
+    shorter = rough.at(replace(rough.signal, duration=_SHORTER * found.duration))
+    trials = []
+    for one in (rough, shorter):
+        signal, scales = one.fitted, (_SHORTER * found.duration, found.duration)
+        shape = best_shape(points, signal.period, signal.epoch, scales, points.cadence)
+        trials.append((shape.snr, one, replace(signal, duration=shape.duration)))
+    snr, best, signal = max(trials, key=itemgetter(0))
+    return (best, signal) if snr else (rough, rough.fitted)
 
 
 def _on_the_scans_baseline(

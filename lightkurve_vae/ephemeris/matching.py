@@ -87,6 +87,7 @@ def same_body(own: Signal, other: Signal, reach: float) -> bool:
         return True
     # At a ratio of m/n, every nth transit of the longer period is an eclipse of the shorter. Two
     # planets in a resonance seldom transit together, or exactly between each other's transits.
+    duration = min(own.duration, other.duration)
     eclipses = np.abs(wrap(_offsets(replace(long, curve=own.curve), short), short.period / 2))
     return any(
         abs(wrap(n * long.period, short.period)) * cycles / n < duration / 2

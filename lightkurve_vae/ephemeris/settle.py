@@ -15,6 +15,7 @@ from ..search.duration import LONGEST_SHARE, estimate_duration
 from ..search.limits import Limits
 from ..thresholds import DEFAULT
 from ..transit.aliases import shortest_period
+from ..transit.ephemeris_fit import AS_GOOD, is_sharper
 from ..transit.measurement import Measurement
 from ..transit.model import typical_duration
 from ..views.dips import NoDataInTransit
@@ -24,8 +25,8 @@ from .wandering import track_transits
 
 # In durations. Transits that are less than this off their ephemeris change no result.
 _LEAST_DRIFT = 0.05
-# An ephemeris with errors is kept if they are under this many times ours, and it agrees with ours.
-_AS_GOOD, _AGREEMENT_SIGMA = 1.5, 3.0
+# An ephemeris with errors is kept if they are as good as ours, and it agrees with ours.
+_AGREEMENT_SIGMA = 3.0
 # A duration this many times the Sun's may have been estimated on a smeared fold.
 _SMEARED_DURATION = 1.25
 # A better ephemeris costs no more S/N than a V's longer duration and a new noise estimate do.
@@ -168,7 +169,7 @@ def _holds(current: Measurement) -> bool:
     for miss, ours, stated in pairs:
         # One that is no better than ours is from these data, and must agree more closely.
         sigmas = _AGREEMENT_SIGMA - (_AGREEMENT_SIGMA - 1) * min(stated / ours, 1)
-        if stated > _AS_GOOD * ours or abs(miss) > sigmas * ours:
+        if stated > AS_GOOD * ours or abs(miss) > sigmas * ours:
             return False
     return True
 
@@ -177,8 +178,8 @@ def _with_given_period(fitted: Signal, given: Signal, current: Measurement) -> S
     """The given ephemeris may know the period better: by its error, or by a distant epoch."""
     if fitted.period_err is None:
         return replace(fitted, period_err=given.period_err)
-    is_sharper = (given.period_err or np.inf) < fitted.period_err / _AS_GOOD
-    if is_sharper and abs(given.period - fitted.period) < _AGREEMENT_SIGMA * fitted.period_err:
+    agrees = abs(given.period - fitted.period) < _AGREEMENT_SIGMA * fitted.period_err
+    if agrees and is_sharper(given.period_err, fitted.period_err):
         return replace(fitted, period=given.period, period_err=given.period_err)
     apart, drift = fitted.epoch - given.epoch, wrap(fitted.epoch - given.epoch, given.period)
     if abs(apart) < max(given.curve.span, given.period) or not has_moved(given, current):

@@ -13,6 +13,7 @@ from lightkurve import FoldedLightCurve, LightCurve, LightCurveCollection
 from ..numerics.arrays import Bools, Floats, Ints, median, scatter, subsample
 from .bad_points import sentinels, spikes, stray_times, unrepeated
 from .centroid import read_centroid
+from .clock import clock_error
 from .crowding import FLUX_SHARE
 from .flux import relative_flux
 from .folded import unfold
@@ -51,7 +52,8 @@ _LEFT_OUT = {
     "spikes": "a lone low point that does not repeat",
 }
 _KEPT_META = (
-    *("TARGETID", "LABEL", "OBJECT", "MISSION", "RA", "DEC", "AUTHOR", "FLUX_ORIGIN"),
+    *("TARGETID", "LABEL", "OBJECT", "MISSION", "AUTHOR", "FLUX_ORIGIN"),
+    *("RA", "DEC", "RA_OBJ", "DEC_OBJ"),
     *("RADIUS", "LOGG", "TEFF", "CROWDSAP", "KEPMAG", "TESSMAG"),
     *("RADIUS_ERR", "LOGG_ERR", "TEFF_ERR", FLUX_SHARE),
 )
@@ -296,7 +298,8 @@ def _columns(table: Table) -> Curve:
         time,
         unmasked(table["flux"]),
         time_system,
-        meta={key: meta[key] for key in _KEPT_META if meta.get(key) is not None},
+        meta={key: meta[key] for key in _KEPT_META if meta.get(key) is not None}
+        | clock_error(meta),
         exposure=float(exposure) if usable_exposure else None,
         centroid=centroid,
         sap_flux=None if aperture is None or aperture.dtype.kind != "f" else unmasked(aperture),

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias
 
 import astropy.units as u
+from astropy.coordinates import EarthLocation
 from astropy.table import QTable
 from astropy.time import Time, TimeDelta
 
 from .prediction import transit_windows
 from .quantities import as_days, positive_days, short_days
+from .sky import Degrees, SkyPosition, checked_position
 
 # A bare number is in days.
 Days: TypeAlias = float | u.Quantity | TimeDelta
@@ -37,6 +39,10 @@ class Ephemeris:
     false_alarm_probability, searched_span : float, optional
         Set by a search: that noise alone would give as high a peak, and the days of data that it
         covered. `vet` allows for the search's trials when it is given the same data.
+    timing_scatter : float or Quantity, optional
+        The rms by which the transits stray from a fixed period. It widens every prediction.
+    position : SkyCoord or (float, float), optional
+        The star's place, which is stored as its right ascension and declination in degrees.
     """
 
     period: u.Quantity
@@ -48,6 +54,8 @@ class Ephemeris:
     single: bool
     false_alarm_probability: float | None
     searched_span: float | None
+    timing_scatter: u.Quantity | None = None
+    position: Degrees | None = None
 
     def __init__(
         self,
@@ -61,6 +69,8 @@ class Ephemeris:
         single: bool = False,
         false_alarm_probability: float | None = None,
         searched_span: float | None = None,
+        timing_scatter: Days | None = None,
+        position: SkyPosition | None = None,
     ) -> None:
         days = positive_days(period, "period")
         if epoch_time is None:
@@ -77,9 +87,22 @@ class Ephemeris:
             single=single,
             false_alarm_probability=false_alarm_probability,
             searched_span=searched_span,
+            timing_scatter=_checked_error(timing_scatter, "timing_scatter"),
+            position=checked_position(position),
         )
 
-    def predict(self, start: Epoch | str, stop: Epoch | str, *, aliases: bool = False) -> QTable:
+    def predict(
+        self,
+        start: Epoch | str,
+        stop: Epoch | str,
+        *,
+        aliases: bool = False,
+        location: EarthLocation | None = None,
+        position: SkyPosition | None = None,
+        max_airmass: float = 2.5,
+        max_sun_altitude: float | u.Quantity = -12.0,
+        min_moon_separation: float | u.Quantity = 20.0,
+    ) -> QTable:
         """The transits whose middles fall between two times, for planning follow-up.
 
         Parameters
@@ -89,14 +112,26 @@ class Ephemeris:
             epoch's own format.
         aliases : bool
             Whether to list the transits of the `aliases` too.
+        location : astropy.coordinates.EarthLocation, optional
+            An observatory, for which the table also gives the times in UTC and the sky.
+        position : SkyCoord or (float, float), optional
+            The star's place, if the ephemeris has no ``position``.
+        max_airmass, max_sun_altitude, min_moon_separation : float or Quantity
+            What makes a transit ``observable``. Bare angles are in degrees.
 
         Returns
         -------
         astropy.table.QTable
             One row per transit: its ``number`` from the epoch, the ``period``, the mid-transit
             ``time`` and ``time_err``, ``ingress`` and ``egress``, and a window from ``start`` to
-            ``stop`` that adds 3 sigma to each side. Times are barycentric, in the epoch's format.
-            ``time_err`` is NaN if the ephemeris has no errors.
+            ``stop`` that adds 3 sigma to each side. These times are barycentric, in the epoch's
+            format. ``time_err`` is NaN if the ephemeris has no errors. ``all_aliases`` says that
+            every period that the data allow has a transit then.
+
+            With a ``location``, each time also has a column such as ``time_utc``, for a clock
+            there. ``airmass``, ``sun_altitude``, ``moon_separation`` and ``moon_illumination``
+            are at mid-transit. ``observable_share`` is the share of the transit that keeps the
+            three limits, and ``observable`` says that all of it does.
         """
         if self.single:
             raise ValueError(
@@ -105,13 +140,18 @@ class Ephemeris:
             )
         errors = [
             None if error is None else float(error.value)
-            for error in (self.epoch_time_err, self.period_err)
+            for error in (self.epoch_time_err, self.period_err, self.timing_scatter)
         ]
-        periods = [float(p.value) for p in (self.period, *(self.aliases if aliases else ()))]
+        periods = [float(period.value) for period in (self.period, *self.aliases)]
         duration = 0.0 if self.duration is None else float(self.duration.value)
-        table = transit_windows(self.epoch_time, periods, duration, errors, start, stop)
+        table = transit_windows(self.epoch_time, periods, aliases, duration, errors, start, stop)
         table.meta["aliases"] = self.aliases
-        return table
+        if location is None:
+            return table
+        from .observatory import SkyLimits, add_sky
+
+        limits = SkyLimits.checked(max_airmass, max_sun_altitude, min_moon_separation)
+        return add_sky(table, location, checked_position(position) or self.position, limits)
 
     def __repr__(self) -> str:
         epoch = self.epoch_time

@@ -7,6 +7,7 @@ import numpy as np
 from astropy.table import QTable
 from astropy.time import Time
 
+from ..numerics.arrays import wrap
 from .quantities import as_days
 from .time_system import LEAST_FULL_JD, ZEROS, TimeSystem
 
@@ -17,12 +18,14 @@ _MOST_TRANSITS = 1_000_000
 def transit_windows(
     epoch_time: Any,
     periods: list[float],
+    list_all: bool,
     duration: float,
     errors: list[float | None],
     start: Any,
     stop: Any,
 ) -> QTable:
-    """``errors`` are those of the epoch and of the first period, in days."""
+    """``errors`` are those of the epoch and of the first period, and the timing scatter."""
+    allowed, periods = periods, periods if list_all else periods[:1]
     system, epoch = _time_system(epoch_time)
     first, last = (_days(system, x, name) for x, name in ((start, "start"), (stop, "stop")))
     if not 0 <= (last - first) * sum(1 / period for period in periods) <= _MOST_TRANSITS:
@@ -34,9 +37,13 @@ def transit_windows(
     number, period = np.concatenate(numbers), np.repeat(periods, [len(n) for n in numbers])
     order = np.argsort(number * period, kind="stable")
     number, period = number[order], period[order]
-    epoch_err, period_err = errors
+    epoch_err, period_err, scatter = errors
     # An alias shares the transits that were seen, so its period has the same relative error.
-    error = np.hypot(epoch_err or 0, number * period / periods[0] * (period_err or 0))
+    drift = number * period / periods[0] * (period_err or 0)
+    error = np.sqrt((epoch_err or 0) ** 2 + drift**2 + (scatter or 0) ** 2)
+    shared = np.ones(len(number), bool)
+    for other in allowed:
+        shared &= np.abs(wrap(number * period, other)) <= np.maximum(duration / 2, error) + 1e-6
     middle, margin = epoch + number * period, duration / 2 + _WINDOW_SIGMAS * error
     return QTable(
         {
@@ -48,6 +55,7 @@ def transit_windows(
             "egress": system.time(middle + duration / 2),
             "start": system.time(middle - margin),
             "stop": system.time(middle + margin),
+            "all_aliases": shared,
         }
     )
 

@@ -9,6 +9,7 @@ import numpy as np
 from ..numerics.arrays import Bools, Floats, Ints, wrap
 from .curve import Curve
 from .ephemeris import Ephemeris
+from .sky import position_in
 from .warnings import Warnings
 
 # A point that falls on a bin's edge stays on one side of it, however its time was rounded.
@@ -37,6 +38,8 @@ class Signal:
         The numbers of transits and how late each came, if the fold is to follow their timing.
     false_alarm_probability : float or None
         That noise alone would give as strong a peak. None unless a search found the signal.
+    timing_scatter : float
+        The rms by which the transits stray from the ephemeris, where they clearly do.
     """
 
     curve: Curve
@@ -52,6 +55,7 @@ class Signal:
     duration_estimated: bool = False
     alignment: tuple[Ints, Floats] | None = None
     false_alarm_probability: float | None = None
+    timing_scatter: float = 0.0
 
     @cached_property
     def phase(self) -> Floats:
@@ -109,6 +113,8 @@ class Signal:
             single=self.single,
             false_alarm_probability=self.false_alarm_probability,
             searched_span=None if self.false_alarm_probability is None else self.curve.span,
+            timing_scatter=self.timing_scatter or None,
+            position=position_in(self.curve.meta),
         )
 
     def cycle(self, time: Floats) -> Ints:

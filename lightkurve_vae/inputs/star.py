@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from math import hypot
 from typing import Any, NamedTuple
 
 import astropy.units as u
 import numpy as np
 
 from .quantities import unmasked
+from .sky import SkyPosition, checked_position
 from .warnings import Warnings
 
 SOLAR_LOGG, SOLAR_TEFF = 4.438, 5772.0
@@ -30,8 +32,18 @@ _PARAMETERS = {
     "logg": _Parameter("LOGG", _LOGG_UNIT, "log10 of cm/s2", 0.01, 9.0),
     "teff": _Parameter("TEFF", u.K, "kelvin", 2000.0, 100_000.0),
 }
+SOLAR_DENSITY = u.Unit(u.M_sun / (4 / 3 * np.pi * u.R_sun**3))
+# No header holds these two.
+_ALL = _PARAMETERS | {
+    "mass": _Parameter("", u.M_sun, "solar masses", 0.06, 150.0),
+    "density": _Parameter("", SOLAR_DENSITY, "solar densities", 1e-9, 1e8),
+}
 # Catalogues are about this good. They stand in for errors that were not given.
-_USUAL_RADIUS_SHARE, _USUAL_LOGG_ERR, _USUAL_TEFF_SHARE = 0.08, 0.12, 0.03
+_USUAL_SHARES = {"radius": 0.08, "teff": 0.03, "mass": 0.1, "density": 0.25}
+_USUAL_LOGG_ERR = 0.12
+# Values that fix a star's mass twice over must agree within this factor.
+_MOST_DISAGREEMENT = 1.35
+_BRIGHTEST, _FAINTEST = -2.0, 25.0
 # The main sequence in round numbers: kelvin, solar radii and solar masses.
 DWARF_TEFF = (2400, 3050, 3400, 3850, 4400, 5300, 5772, 6500, 7200, 9700, 15_000, 40_000)
 DWARF_RADIUS = (0.1, 0.2, 0.36, 0.58, 0.7, 0.83, 1.0, 1.4, 1.7, 2.2, 3.3, 10.0)
@@ -70,8 +82,20 @@ class Star:
         The surface gravity. A float is its base-10 logarithm in cm/s2: 4.44 for the Sun.
     teff : float or Quantity, optional
         The effective temperature. A float is in kelvin.
-    radius_err, logg_err, teff_err : float or Quantity, optional
-        1 sigma. By default 8%, 0.12 and 3%, as is usual in catalogues.
+    mass, density : float or Quantity, optional
+        A float is in units of the Sun's, whose density is 1.41 g/cm3. The mean density comes from
+        the first that is known of ``density``, ``mass`` and ``logg``.
+    radius_err, logg_err, teff_err, mass_err, density_err : float or Quantity, optional
+        1 sigma. By default 8%, 0.12, 3%, 10% and 25%, as is usual in catalogues.
+    magnitude : float, optional
+        In the band of the light curve. Only validation uses it.
+    position : SkyCoord or (float, float), optional
+        It is stored as the right ascension and the declination in degrees.
+
+    Attributes
+    ----------
+    assumed_errors : tuple of str
+        The values whose errors were not given, and are the defaults.
 
     Raises
     ------
@@ -83,15 +107,30 @@ class Star:
     logg: u.Quantity | float | None = None
     teff: u.Quantity | float | None = None
     _: KW_ONLY
+    mass: u.Quantity | float | None = None
+    density: u.Quantity | float | None = None
     radius_err: u.Quantity | float | None = None
     logg_err: u.Quantity | float | None = None
     teff_err: u.Quantity | float | None = None
+    mass_err: u.Quantity | float | None = None
+    density_err: u.Quantity | float | None = None
+    magnitude: float | None = None
+    position: SkyPosition | None = None
+    assumed_errors: tuple[str, ...] = field(default=(), init=False, compare=False)
     warnings_by_topic: Warnings = field(default_factory=dict, init=False, compare=False)
 
     def __post_init__(self) -> None:
-        values = {name: _checked(name, getattr(self, name)) for name in _PARAMETERS}
+        values = {name: _checked(name, getattr(self, name)) for name in _ALL}
         if problem := _contradiction(**values):
             raise ValueError(f"{problem} Check the values and their units, or leave one out.")
+        if not (self.magnitude is None or _BRIGHTEST < _number(self.magnitude, u.mag) < _FAINTEST):
+            raise ValueError(f"magnitude must be one number up to 25, not {self.magnitude!r}.")
+        assumed = (name for name in _ALL if values[name] and getattr(self, f"{name}_err") is None)
+        vars(self).update(
+            assumed_errors=tuple(assumed),
+            position=checked_position(self.position),
+            magnitude=None if self.magnitude is None else _number(self.magnitude, u.mag),
+        )
         for name, value in values.items():
             error = _checked_error(name, value, getattr(self, f"{name}_err"))
             unit = _unit_of(name)
@@ -125,6 +164,8 @@ class Star:
             # A user's error that is as large as its value is a slip. A catalogue means it.
             if value is not None and (error := _stated_error(meta, name)):
                 object.__setattr__(star, f"{name}_err", error * _unit_of(name))
+                assumed = tuple(other for other in star.assumed_errors if other != name)
+                object.__setattr__(star, "assumed_errors", assumed)
         if problems:
             star.warnings_by_topic["star"] = " ".join(
                 ["Stellar values that came with the data were ignored.", *problems]
@@ -132,13 +173,18 @@ class Star:
         return star
 
     def __repr__(self) -> str:
-        known = {name: getattr(self, name) for name in _PARAMETERS}
+        known = {name: getattr(self, name) for name in _ALL}
+        known["density"] = None if self.density is None else self.density.to(u.g / u.cm**3)
         return f"Star({', '.join(f'{k}={v:.4g}' for k, v in known.items() if v is not None)})"
 
     @property
     def solar_radii(self) -> Measured | None:
-        """The radius, for arithmetic."""
-        return _measured(self.radius, self.radius_err)
+        """The radius, for arithmetic. A mass gives it too, with a density or a gravity."""
+        if self.radius is not None or (mass := _measured(self.mass, self.mass_err)) is None:
+            return _measured(self.radius, self.radius_err)
+        if density := _measured(self.density, self.density_err):
+            return _product((mass, 1 / 3), (density, -1 / 3))
+        return self._gravity and _product((mass, 1 / 2), (self._gravity, -1 / 2))
 
     @property
     def kelvin(self) -> Measured | None:
@@ -147,29 +193,50 @@ class Star:
 
     @property
     def solar_densities(self) -> Measured | None:
-        """The mean density. Without ``logg`` it rests on the usual mass of a star of this size."""
-        if (radius := self.solar_radii) is None:
-            return None
-        if self.logg is not None:
-            share = np.hypot(np.log(10) * float(self.logg_err or 0), radius.share)
-            return Measured(10 ** (self.logg - SOLAR_LOGG) / radius.value, float(share))
-        if radius.value < _LARGEST_WHITE_DWARF:
-            return None
-        mass = min(float(np.interp(radius.value, DWARF_RADIUS, DWARF_MASS)), _SWOLLEN_MASS)
-        share = np.hypot(np.log(10) * _GUESSED_MASS_ERR, 3 * radius.share)
-        return Measured(mass / radius.value**3, float(share))
+        """The mean density. A radius alone gives it by the usual mass of a star of this size."""
+        if self.density is not None:
+            return _measured(self.density, self.density_err)
+        radius, mass = _measured(self.radius, self.radius_err), _measured(self.mass, self.mass_err)
+        if radius is None:
+            return mass and self._gravity and _product((mass, -1 / 2), (self._gravity, 3 / 2))
+        if mass is None and self._gravity:
+            return _product((self._gravity, 1), (radius, -1))
+        mass = mass or _usual_mass(radius)
+        return mass and _product((mass, 1), (radius, -3))
 
     @property
     def solar_masses(self) -> Measured | None:
         """The mass. Its error is not that of the density and the radius, which are correlated."""
-        if (radius := self.solar_radii) is None or (density := self.solar_densities) is None:
-            return None
+        radius, density = self.solar_radii, _measured(self.density, self.density_err)
+        if radius is None or (self.mass is not None and (self.radius is None or not density)):
+            return _measured(self.mass, self.mass_err)
+        if density:
+            return _product((density, 1), (radius, 3))
+        if self._gravity:
+            return _product((self._gravity, 1), (radius, 2))
+        # A dwarf's mass is about in proportion to its radius.
+        usual = _usual_mass(radius)
+        return usual and _product((usual, 1), (radius._replace(value=1), 1))
+
+    @property
+    def _gravity(self) -> Measured | None:
+        """In the Sun's."""
         if self.logg is None:
-            # A dwarf's mass is about in proportion to its radius.
-            share = np.hypot(np.log(10) * _GUESSED_MASS_ERR, radius.share)
-        else:
-            share = np.hypot(np.log(10) * float(self.logg_err or 0), 2 * radius.share)
-        return Measured(density.value * radius.value**3, float(share))
+            return None
+        return Measured(10 ** (self.logg - SOLAR_LOGG), np.log(10) * float(self.logg_err or 0))
+
+
+def _product(*factors: tuple[Measured, float]) -> Measured:
+    """Of independent values, each to a power."""
+    value = np.prod([factor.value**power for factor, power in factors])
+    return Measured(float(value), hypot(*(factor.share * power for factor, power in factors)))
+
+
+def _usual_mass(radius: Measured) -> Measured | None:
+    if radius.value < _LARGEST_WHITE_DWARF:
+        return None
+    mass = min(float(np.interp(radius.value, DWARF_RADIUS, DWARF_MASS)), _SWOLLEN_MASS)
+    return Measured(mass, np.log(10) * _GUESSED_MASS_ERR)
 
 
 def chosen_star(star: Star | None, meta: Mapping[str, Any]) -> Star:
@@ -205,7 +272,7 @@ def best_stellar(metas: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
 
 
 def _unit_of(name: str) -> Any:
-    return 1 if name == "logg" else _PARAMETERS[name].unit
+    return 1 if name == "logg" else _ALL[name].unit
 
 
 def _stated_error(meta: Mapping[str, Any], name: str) -> float | None:
@@ -216,7 +283,7 @@ def _stated_error(meta: Mapping[str, Any], name: str) -> float | None:
 
 def _error_number(name: str, error: Any) -> float:
     if name != "logg":
-        return _number(error, _PARAMETERS[name].unit)
+        return _number(error, _ALL[name].unit)
     own = getattr(error, "unit", None)
     return _number(unmasked(error) if own in (_LOGG_UNIT, _LOGG_LABEL) else error, u.dex)
 
@@ -248,7 +315,7 @@ def _is_blank(value: Any) -> bool:
 def _checked(name: str, value: Any) -> float | None:
     if value is None:
         return None
-    _, unit, unit_name, least, most = _PARAMETERS[name]
+    _, unit, unit_name, least, most = _ALL[name]
     if not least <= (number := _number(value, unit)) <= most:
         raise ValueError(
             f"The star's {name} must be one number from {least:g} to {most:g} ({unit_name}) or "
@@ -263,8 +330,7 @@ def _checked_error(name: str, value: float | None, error: Any) -> float | None:
             raise ValueError(f"{name}_err was given without {name}.")
         return None
     if error is None:
-        shares = {"radius": _USUAL_RADIUS_SHARE, "teff": _USUAL_TEFF_SHARE}
-        return shares[name] * value if name in shares else _USUAL_LOGG_ERR
+        return _USUAL_LOGG_ERR if name == "logg" else _USUAL_SHARES[name] * value
     number = _error_number(name, error)
     if not 0 <= number < value:
         raise ValueError(
@@ -273,27 +339,46 @@ def _checked_error(name: str, value: float | None, error: Any) -> float | None:
     return number
 
 
-def _contradiction(radius: float | None, logg: float | None, teff: float | None) -> str | None:
+def _contradiction(
+    radius: float | None,
+    logg: float | None,
+    teff: float | None,
+    mass: float | None = None,
+    density: float | None = None,
+) -> str | None:
     """Why no star has these values together, if none does."""
     if radius is None:
         return None
     white_dwarf = radius < _LARGEST_WHITE_DWARF
-    if teff is not None and teff < _COOLEST_SUBDWARF and not (white_dwarf and logg is not None):
+    if (
+        teff is not None
+        and teff < _COOLEST_SUBDWARF
+        and not (white_dwarf and (logg or mass or density))
+    ):
         least = np.interp(teff, DWARF_TEFF, DWARF_RADIUS) / _CATALOGUE_SLACK
         if radius < least:
             return f"A star of {teff:.0f} K is larger than {radius:.3g} solar radii."
-    if logg is None:
+    masses = {
+        "mass": mass,
+        "density": density and density * radius**3,
+        "logg": logg and 10 ** (logg - SOLAR_LOGG) * radius**2,
+    }
+    implied = {name: value for name, value in masses.items() if value}
+    if not implied:
         return None
+    if max(implied.values()) > _MOST_DISAGREEMENT * min(implied.values()):
+        each = " and ".join(f"{value:.3g} by its {name}" for name, value in implied.items())
+        return f"The star's mass, in the Sun's, is {each}. A bare density is in the Sun's too."
     # No star outweighs a dwarf of its size, or one of its luminosity.
     heaviest = float(np.interp(radius, DWARF_RADIUS, DWARF_MASS))
     if teff is not None:
         by_light = np.sqrt(radius) * teff / SOLAR_TEFF
         heaviest = by_light if teff >= _COOLEST_SUBDWARF else min(heaviest, by_light)
     heaviest = _HEAVIEST_WHITE_DWARF if white_dwarf else min(_CATALOGUE_SLACK * heaviest, _HEAVIEST)
-    mass = 10 ** (logg - SOLAR_LOGG) * radius**2
-    if not _LIGHTEST <= mass <= heaviest:
+    name, weight = implied.popitem()
+    if not _LIGHTEST <= weight <= heaviest:
         return (
-            f"A radius of {radius:.3g} solar radii and a logg of {logg:.3g} imply {mass:.3g} solar "
+            f"A radius of {radius:.3g} solar radii and this {name} imply {weight:.3g} solar "
             "masses, which no such star has."
         )
     return None

@@ -2,7 +2,8 @@
 
 import threading
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -143,14 +144,22 @@ class TimeSystem:
         return (whole - ORIGIN) + fraction
 
 
-def in_scale(time: Time, scale: str) -> Time:
-    """Convert without astropy's attempt to download a newer table of leap seconds."""
+@contextmanager
+def offline() -> Iterator[None]:
+    """Keeps astropy to the tables of leap seconds and of the Earth's rotation that it came with."""
     with (
         _ONE_THREAD_AT_A_TIME,
         iers.conf.set_temp("auto_download", False),
+        iers.conf.set_temp("auto_max_age", None),
+        iers.conf.set_temp("iers_degraded_accuracy", "ignore"),
         warnings.catch_warnings(action="ignore", category=AstropyWarning),
     ):
         warnings.simplefilter("ignore", ErfaWarning)
+        yield
+
+
+def in_scale(time: Time, scale: str) -> Time:
+    with offline():
         return getattr(time, scale)
 
 

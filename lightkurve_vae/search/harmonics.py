@@ -1,15 +1,11 @@
 """Telling a period from its multiples and fractions."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from ..numerics.arrays import Floats, median, wrap
-from .binned_flux import BinnedFlux
+from ..numerics.arrays import wrap
 from .candidates import Candidate, Scan, best_of
 from .limits import Limits
 from .scoring import scored
-from .single_events import SingleEvents
 
 # Data are sparse if they cover less than this share of their span. A campaign reaches so far.
 _SPARSE, _CAMPAIGN_DAYS = 0.5, 30.0

@@ -78,7 +78,7 @@ def narrow_bins(fold: Fold, spans: int = 1) -> list[Bins]:
 
 
 def _without_outliers(place: Floats, flux: Floats, noise: float) -> Floats:
-    """Means, with outliers drawn in to their bin's median, are a quarter less noisy than medians."""
+    """Means, with outliers drawn in, are a quarter less noisy than medians."""
     places = np.unique(place)
     typical = np.repeat(*binned_median(place, flux, places, places + 1))
     limit = _OUTLIER_SIGMA * max(noise, scatter(flux - typical))

@@ -21,6 +21,8 @@ _OUTLIER_SIGMA = 4.0
 _SPANS = 12
 # In cycles. Information that is spread less than this lies in one transit, and holds no period.
 _LEAST_SPREAD = 0.1
+# An error within this factor of ours is as good.
+AS_GOOD = 1.5
 _UPSAMPLING, _TRIALS, _ZOOMS = 6, 15, 3
 # The joint fit looks this share of the trial shifts to each side, and then this many sigma.
 _FIRST_REACH, _ZOOM_SIGMA = 0.4, 4.0
@@ -45,6 +47,11 @@ class LinearEphemeris:
 
     def error_at(self, cycle: float) -> float:
         return float(np.hypot(self.offset_err, (cycle - self.pivot) * (self.slope_err or 0)))
+
+
+def is_sharper(error: float | None, own: float) -> bool:
+    """Whether a given error is clearly smaller than that which these data allow."""
+    return error is not None and error < own / AS_GOOD
 
 
 def fit_line(events: Events) -> LinearEphemeris | None:

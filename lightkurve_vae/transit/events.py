@@ -98,8 +98,10 @@ class Events:
 
     @property
     def usable(self) -> Bools:
-        """The events that say when the transits come."""
-        return self.whole | self.timed
+        """The events that say when the transits come. A period needs two, even if one is cut."""
+        usable = self.whole | self.timed
+        cut = (self.coverage > 0.5) & (self.snr > TIMING_SNR) & ~self.at_night
+        return usable if usable.sum() > 1 else usable | cut
 
     @cached_property
     def times(self) -> tuple[Floats, Floats]:

@@ -9,7 +9,7 @@ from scipy.special import ndtr
 from ..inputs.star import Star, chosen_star
 from ..numerics.arrays import Floats, median
 from ..views.fold import Fold, View
-from .likelihood import Likelihood
+from .likelihood import BinnedTransit, Likelihood
 from .limb_darkening import darkening_prior
 from .model import Transit
 from .ridge import LOWER, OFFSET, Q1, Q2, SIZE, UPPER, WIDTH, Prior, Ridge, Trials, trace_ridge
@@ -17,10 +17,15 @@ from .shapes import light_lost
 
 # Weak priors on the log of the duration over the given one, and on the offset in durations.
 _WIDTH_SPREAD, _OFFSET_SPREAD = 0.5, 0.3
-_LEAST_DURATION_CHANGE = 1e-3
+# The least and the most, as shares, by which a duration may be off and still count as settled.
+_DURATION_CHANGE = (1e-3, 0.08)
 _DRAWS = 600
-# An error covers 68% of the ridge. Where that has a long tail, three errors also cover this share.
-_WITHIN_THREE_ERRORS = 0.93
+# Noise and a smeared fold both make a V, and a V's long duration then hides the smear. So the fit
+# is slow to graze. Its errors allow for grazing shapes.
+_GRAZING_ODDS = 0.02
+# An error covers 68% of the ridge. Its tail is long, so three errors must also cover the first of
+# these shares, and the second with grazing shapes as rare as the fit takes them to be.
+_IN_THE_TAIL, _FAR_OUT = 0.9, 0.995
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +42,8 @@ class Solution:
     @property
     def duration_tolerance(self) -> float:
         """Folding again, with other points hidden from the trend, can move it this much."""
-        return max(self.errors["duration"], _LEAST_DURATION_CHANGE * self.transit.duration)
+        share = np.clip(self.errors["duration"] / self.transit.duration, *_DURATION_CHANGE)
+        return float(share * self.transit.duration)
 
     def on(self, view: View) -> Floats:
         """The model as it would appear in a view, whose bins are medians of noisy points."""
@@ -75,10 +81,11 @@ def weak_prior(darkening: tuple[Floats, Floats]) -> Prior:
 
 def fit(fold: Fold, star: Star | None = None) -> Solution:
     """The star, by default the light curve's, says what limb darkening to expect."""
-    signal, meta, data = fold.signal, fold.signal.curve.meta, Likelihood.of(fold)
+    signal, meta = fold.signal, fold.signal.curve.meta
+    data = Likelihood.of(BinnedTransit.of(fold))
     prior = weak_prior(darkening_prior(chosen_star(star, meta), meta.get("MISSION")))
     ridge = trace_ridge(data, prior)
-    best = ridge.at(ridge.quantile(np.array([0.5])))
+    best = ridge.at(ridge.quantile(np.array([0.5]), _GRAZING_ODDS))
     (linear,), (quadratic,) = best.limb_darkening
     duration, ratio, impact = (x.item() for x in (best.duration, best.radius_ratio, best.impact))
     return Solution(
@@ -107,9 +114,11 @@ def _errors(ridge: Ridge, best: Trials) -> dict[str, float]:
     shapes = ridge.quantile((np.arange(_DRAWS) + 0.5) / _DRAWS)
     draws, _ = ridge.around(shapes, _sigmas(len(ridge.covariance[0])))
     drawn, centre = derived(draws._replace(x=draws.x.clip(LOWER, UPPER))), derived(best)
-    misses = np.sort([np.abs(drawn[name] - centre[name]) for name in centre])
-    near, far = misses[:, [int(0.683 * _DRAWS), int(_WITHIN_THREE_ERRORS * _DRAWS)]].T
-    return dict(zip(centre, np.maximum(near, far / 3).tolist(), strict=True))
+    misses = np.abs([drawn[name] - centre[name] for name in centre])
+    near, tail = np.quantile(misses, (0.683, _IN_THE_TAIL), axis=1)
+    usual = np.where(draws.shape > 1, _GRAZING_ODDS, 1)
+    far = np.quantile(misses, _FAR_OUT, axis=1, weights=usual, method="inverted_cdf")
+    return dict(zip(centre, np.max([near, tail / 3, far / 3], axis=0).tolist(), strict=True))
 
 
 @cache

@@ -11,6 +11,7 @@ from scipy.linalg import cholesky, solve_triangular
 
 from ..inputs.signal import GUARD
 from ..numerics.arrays import Floats
+from ..views.dips import Dips
 from ..views.fold import Fold
 from .bins import REACH, Bins, narrow_bins
 from .shapes import Shapes
@@ -20,6 +21,37 @@ from .shapes import Shapes
 _RED_TIME, _RED_SHARE = 0.25, 0.377
 # The unknown level already gives a depth this many times its white variance.
 _VARIANCE_BY_LEVEL = 1 + 1 / (2 * REACH - 1)
+
+
+@dataclass(frozen=True, eq=False)
+class BinnedTransit:
+    """A fold's bins around the transit, with what the fold knows of their noise."""
+
+    groups: list[Bins]
+    period: float
+    duration: float
+    dips: Dips
+    depth_noise: float
+
+    @classmethod
+    def of(cls, fold: Fold, spans: int = 1) -> "BinnedTransit":
+        signal = fold.signal
+        return cls(
+            narrow_bins(fold, spans), signal.period, signal.duration, fold.dips, fold.depth_noise
+        )
+
+    def covariance(self, group: Bins) -> Floats:
+        dips, x = self.dips, group.phase / self.duration
+        # The variance that white noise gives a mean over the transit, and red noise's over that.
+        points = max(group.count[np.abs(x) < 0.5].sum(), group.count.sum() / (2 * REACH), 1)
+        white, red = group.noise**2 / points, (dips.red_noise / dips.noise) ** 2
+        covariance = np.exp(-np.abs(x[:, None] - x) / _RED_TIME) * (white * (red - 1) / _RED_SHARE)
+        # A trend's error is smooth, and largest in the middle of the hole.
+        hidden = np.abs(x) < GUARD + group.exposure / self.duration / 2
+        bump = hidden * (1.1 - 1.2 * np.minimum(x**2, GUARD**2))
+        by_trend = white * red * max(self.depth_noise**2 - _VARIANCE_BY_LEVEL, 0)
+        covariance += by_trend * np.outer(bump, bump) + max(dips.depth**2, 100 * white)
+        return covariance + np.diag(group.error**2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,17 +82,17 @@ class Likelihood:
     misfit: float
 
     @classmethod
-    def of(cls, fold: Fold, spans: int = 1, reach: float = np.inf) -> "Likelihood":
+    def of(cls, data: BinnedTransit, reach: float = np.inf) -> "Likelihood":
         """No transit that is tried may be further than ``reach`` durations from the ephemeris."""
-        groups, duration = narrow_bins(fold, spans), fold.signal.duration
+        groups, duration = data.groups, data.duration
         whiteners, white, inner, misfit = [], [], [], 0.0
         for group in groups:
             inside = np.abs(group.phase) < reach * duration + group.smear / 2
             # With those bins last, a model that is zero in the others needs only the last block.
             order, others = np.argsort(inside, kind="stable"), np.count_nonzero(~inside)
-            root = cholesky(_covariance(group, fold)[order][:, order], lower=True)
+            root = cholesky(data.covariance(group)[order][:, order], lower=True)
             inverse = solve_triangular(root, np.eye(len(root)), lower=True)
-            whitened = inverse @ (fold.dips.level - group.flux[order])
+            whitened = inverse @ (data.dips.level - group.flux[order])
             whiteners.append(inverse[others:, others:].T)
             white.append(whitened[others:])
             inner.append([x[inside] for x in (group.phase, group.smear, group.cycle)])
@@ -70,7 +102,7 @@ class Likelihood:
         pivot = float(np.average(cycle, weights=weight))
         spread = float(np.sqrt(np.average((cycle - pivot) ** 2, weights=weight)))
         return cls(
-            *(fold.signal.period, duration, fold.dips.depth, groups),
+            *(data.period, duration, data.dips.depth, groups),
             *(phase / duration, smear / duration, (cycle - pivot) / (spread or 1), pivot, spread),
             *(whiteners, np.concatenate(white), float(misfit)),
         )
@@ -93,17 +125,3 @@ class Likelihood:
             part[:] = part @ whitener
             start += len(whitener)
         return model - self.white
-
-
-def _covariance(group: Bins, fold: Fold) -> Floats:
-    dips, x = fold.dips, group.phase / fold.signal.duration
-    # The variance that white noise gives a mean over the transit, and red noise's over that.
-    points = max(group.count[np.abs(x) < 0.5].sum(), group.count.sum() / (2 * REACH), 1)
-    white, red = group.noise**2 / points, (dips.red_noise / dips.noise) ** 2
-    covariance = np.exp(-np.abs(x[:, None] - x) / _RED_TIME) * (white * (red - 1) / _RED_SHARE)
-    hidden = np.abs(x) < GUARD + group.exposure / fold.signal.duration / 2
-    by_trend = white * red * max(fold.depth_noise**2 - _VARIANCE_BY_LEVEL, 0)
-    # A trend's error is smooth: it is largest in the middle of the hole, and ends at its edges.
-    bump = hidden * (1.1 - 1.2 * np.minimum(x**2, GUARD**2))
-    covariance += by_trend * np.outer(bump, bump) + max(dips.depth**2, 100 * white)
-    return covariance + np.diag(group.error**2)

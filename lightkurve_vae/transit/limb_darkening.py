@@ -19,7 +19,8 @@ _TESS_BAND = (
     (0.22, 0.20, 0.39, 0.47, 0.43, 0.36, 0.29, 0.21, 0.17, 0.10),
     (0.44, 0.42, 0.28, 0.18, 0.20, 0.24, 0.28, 0.31, 0.25, 0.21),
 )
-_Q_WIDTH = np.array([0.12, 0.10])
+# That prior's width in q1 and q2, and for a star of unknown temperature.
+_Q_WIDTH, _UNKNOWN_Q_WIDTH = np.array([0.14, 0.13]), np.array([0.17, 0.15])
 
 
 def limb_darkening(star: Star, mission: Any = None) -> tuple[float, float]:
@@ -39,4 +40,4 @@ def as_q(coefficients: tuple[float, float]) -> Floats:
 
 def darkening_prior(star: Star, mission: Any) -> tuple[Floats, Floats]:
     """The mean and the width of q1 and q2."""
-    return as_q(limb_darkening(star, mission)), _Q_WIDTH
+    return as_q(limb_darkening(star, mission)), _Q_WIDTH if star.kelvin else _UNKNOWN_Q_WIDTH

@@ -3,6 +3,9 @@
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
+
+from ..inputs.clock import CLOCK_ERR, DAYS_PER_RADIAN
 from ..inputs.signal import Signal
 from ..inputs.star import Star
 from ..views.fold import Fold, Folds
@@ -12,7 +15,7 @@ from .fit import Solution, fit
 from .harmonics import Repetition, find_repetition
 from .model import Transit
 from .secondary import Secondary, fold_for_secondary, measure_secondary
-from .variations import Excess, depth_scatter, odd_even_delay, timing_scatter
+from .variations import Excess, depth_scatter, odd_even_delay, period_wander, timing_scatter
 
 # With this many, the scatter among the eclipses shows what the star's variation does to their mean.
 _MANY_ORBITS = 20
@@ -98,6 +101,29 @@ class Measurement:
     @cached_property
     def timing_scatter(self) -> Excess | None:
         return timing_scatter(self.signal, self.events, self.line)
+
+    @property
+    def times_vary(self) -> bool:
+        """Whether the transits stray from a fixed period by more than their errors."""
+        scatter = None if self.signal.curve.is_fold else self.timing_scatter
+        return scatter is not None and scatter.is_clear
+
+    def stated(self, signal: Signal) -> Signal:
+        """With the errors that a line through the times cannot know: the clock's, and wandering."""
+        if signal.epoch_err is None:
+            return signal
+        period_err, curve = signal.period_err, signal.curve
+        clock = curve.meta.get(CLOCK_ERR, 0.0)
+        least = signal.period * clock / max(curve.span / np.sqrt(12), DAYS_PER_RADIAN)
+        scatter = self.timing_scatter.size if self.timing_scatter and self.times_vary else 0.0
+        if scatter and self.line:
+            least = max(least, period_wander(self.events, self.line))
+        return replace(
+            signal,
+            epoch_err=max(signal.epoch_err, clock),
+            period_err=period_err and max(period_err, least),
+            timing_scatter=scatter,
+        )
 
     @cached_property
     def odd_even_delay(self) -> Excess | None:

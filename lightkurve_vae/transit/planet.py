@@ -2,18 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import astropy.units as u
 import numpy as np
 
 from ..inputs.crowding import flux_share
 from ..inputs.star import SOLAR_TEFF, Measured, Star
+from ..numerics.arrays import Floats
 from ..result import with_error
 from .model import SOLAR_ORBIT
 from .result import TransitFit
 
-_SOLAR_RADIUS_IN_AU = float(u.R_sun.to(u.au))
+Number = TypeVar("Number", float, Floats)
+SOLAR_RADIUS_IN_AU = float(u.R_sun.to(u.au))
 EARTH_RADII_PER_SOLAR = float(u.R_sun.to(u.R_earth))
 # The sunlight that reaches the Earth.
 INSOLATION_UNIT = u.Unit(u.L_sun / (4 * np.pi * u.au**2))
@@ -89,12 +91,11 @@ class Planet:
         if orbit is None or orbit.value <= 1:
             return cls(**found)
         note("a_over_rstar", orbit.value, u.one, orbit.share)
-        distance = orbit.value * size.value * _SOLAR_RADIUS_IN_AU
+        distance = orbit.value * size.value * SOLAR_RADIUS_IN_AU
         note("semi_major_axis", distance, u.au, mass.share / 3)
         if (teff := star.kelvin) is not None:
-            heat = teff.value / np.sqrt(2 * orbit.value)
+            heat, light = irradiation(orbit.value, teff.value)
             note("equilibrium_temperature", heat, u.K, teff.share, orbit.share / 2)
-            light = (size.value / distance) ** 2 * (teff.value / SOLAR_TEFF) ** 4
             note("insolation", light, INSOLATION_UNIT, 4 * teff.share, 2 * orbit.share)
         return cls(**found)
 
@@ -117,6 +118,11 @@ class Planet:
     def __repr__(self) -> str:
         known = ", ".join(f"{label} {value}" for label, value in self.rows().items())
         return f"<Planet: {known or 'needs a fit and the radius of the star'}>"
+
+
+def irradiation(orbit: Number, teff: Number) -> tuple[Number, Number]:
+    """A planet's equilibrium temperature, and its starlight over Earth's, at this a/R*."""
+    return teff / (2 * orbit) ** 0.5, (teff / SOLAR_TEFF) ** 4 / (orbit * SOLAR_RADIUS_IN_AU) ** 2
 
 
 def orbit_around(star: Star, period: float) -> Measured | None:

@@ -35,6 +35,9 @@ class Reconstruction(Protocol):
 class TransitFit(Result):
     """A Mandel-Agol fit of a circular orbit. Each ``*_err`` is 1 sigma.
 
+    It is the best transit at the median of the shapes that the data allow, and its errors cover
+    those shapes. `Report.posterior` gives the lower and the upper error of each value.
+
     Attributes
     ----------
     radius_ratio, impact : float
@@ -44,7 +47,7 @@ class TransitFit(Result):
     duration, epoch_time : Quantity, Time
         As fitted. ``ephemeris`` keeps the given ones.
     a_over_rstar, inclination, stellar_density
-        These follow from the rest. The density is in units of the Sun's.
+        These follow from the rest, for a circular orbit. The density is in units of the Sun's.
     limb_darkening : (float, float)
         The quadratic coefficients.
     smse : float
@@ -66,7 +69,9 @@ class TransitFit(Result):
     epoch_time: Time
     epoch_time_err: u.Quantity
     a_over_rstar: float
+    a_over_rstar_err: float
     inclination: u.Quantity
+    inclination_err: u.Quantity
     stellar_density: float
     limb_darkening: tuple[float, float]
     smse: float
@@ -112,7 +117,9 @@ class TransitFit(Result):
             epoch_time=signal.curve.time_system.time(signal.epoch + solution.offset),
             epoch_time_err=errors["epoch"] * u.day,
             a_over_rstar=transit.a_over_rstar,
+            a_over_rstar_err=errors["a_over_rstar"],
             inclination=transit.inclination * u.deg,
+            inclination_err=errors["inclination"] * u.deg,
             stellar_density=transit.stellar_density,
             limb_darkening=transit.limb_darkening,
             smse=solution.smse(view),

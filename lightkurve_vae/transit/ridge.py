@@ -34,6 +34,8 @@ _RELEVANT, _RESOLVED, _MOST_ZOOMS = 9.0, 5, 6
 # A climb ends when it expects to gain less than this in chi-square, and has failed above this.
 _SETTLED, _UNSETTLED, _MOST_STEPS = 0.1, 4.0, 25
 _CELLS = 400
+# Few planets have a larger radius ratio.
+LARGE_PLANET = 0.2
 
 
 class Prior(NamedTuple):
@@ -78,12 +80,14 @@ class Trials(NamedTuple):
         return np.where(self.shape < 1, (1 - ratio) * chord, 1 + ratio * (1 - 2 * self._covered))
 
     @property
-    def log_volume(self) -> Floats:
-        """Of a unit of the coordinates, in the impact parameter and the log of the radius ratio."""
+    def log_prior(self) -> Floats:
+        """Of the size and the shape. It is flat in the impact parameter and the log of the radius
+        ratio, but for the largest planets, and so follows the volume that a unit of them holds.
+        """
         ratio, slope = self.radius_ratio, -_CROWDING / np.expm1(-_CROWDING)
         whole = (1 - ratio) * slope * np.exp(-_CROWDING * self.shape)
         grazing = -8 / 3 * self._log_size * ratio * self._covered
-        return np.log(np.where(self.shape < 1, whole, grazing))
+        return np.log(np.where(self.shape < 1, whole, grazing) / (1 + (ratio / LARGE_PLANET) ** 2))
 
     @property
     def duration(self) -> Floats:
@@ -151,13 +155,15 @@ class Ridge:
         row = self.best.shape
         edges = np.interp(np.linspace(0, len(row) - 1, _CELLS + 1), np.arange(len(row)), row)
         middles = (edges[1:] + edges[:-1]) / 2
-        log_density = self._centres(middles)[:, -1] + self.at(middles).log_volume
+        log_density = self._centres(middles)[:, -1] + self.at(middles).log_prior
         chance = np.exp(log_density - log_density.max()) * np.diff(edges)
         return edges, chance / chance.sum()
 
-    def quantile(self, share: Floats) -> Floats:
+    def quantile(self, share: Floats, grazing_odds: float = 1.0) -> Floats:
+        """Of the shape, with the odds of a grazing one scaled by this factor."""
         edges, chance = self.marginal
-        return np.interp(share, np.append(0, np.cumsum(chance)), edges)
+        total = np.cumsum(chance * np.where(edges[1:] > 1, grazing_odds, 1))
+        return np.interp(share, np.append(0, total / total[-1]), edges)
 
     def around(self, shape: Floats, sigmas: Floats) -> tuple[Trials, Floats]:
         """Transits that lie these ``sigmas`` off the ridge, and the log of a unit's volume."""
@@ -168,6 +174,15 @@ class Ridge:
         root = roots[below] * (1 - part) + roots[below + 1] * part
         centres.x[:, self.prior.free] += np.einsum("nij,nj->ni", root, sigmas)
         return centres, np.log(np.diagonal(root, axis1=1, axis2=2)).sum(1)
+
+    def refined(self, count: int) -> "Ridge":
+        """With this many more shapes where the probability is, and one at the limb's kink."""
+        row = self.best.shape
+        more = self.quantile((np.arange(count) + 0.5) / count)
+        shapes = np.unique(np.concatenate([row, more, np.clip([1, 1.03], row[0], row[-1])]))
+        return _climbed(
+            self.at(shapes[np.diff(shapes, prepend=-1) > 1e-6]), self.prior, self.excess
+        )
 
 
 def trace_ridge(data: Likelihood, prior: Prior) -> Ridge:

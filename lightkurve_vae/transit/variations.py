@@ -62,6 +62,18 @@ def timing_scatter(signal: Signal, events: Events, line: LinearEphemeris | None)
     return _excess(residual, error, 2, _least_shift(signal, _LEAST_SCATTER), displaced)
 
 
+def period_wander(events: Events, line: LinearEphemeris) -> float:
+    """The days by which the period changes from the middle of the data to their ends.
+
+    Times that vary more slowly than the data last show as a bend, and the mean period over a
+    longer time can differ from theirs by as much.
+    """
+    late, known = events.centre.copy(), events.timed | (np.ptp(events.centre) > 0)
+    late[events.timed] = events.times[0]
+    cycle = events.cycle[known] - line.pivot
+    return float(abs(np.polyfit(cycle, late[known], 2)[0]) * np.ptp(cycle)) if len(cycle) > 3 else 0
+
+
 def _along_path(signal: Signal, events: Events, line: LinearEphemeris) -> Excess:
     """For aligned transits that are too faint to time. Off the path, most of each is lost."""
     residual = events.centre - line.at(events.cycle)

@@ -132,7 +132,10 @@ def examine(
     thresholds, used = methods.thresholds, signal
     if methods.models_transit:
         measured = settle(given) if methods.refine else given
-        used = replace(measured.signal, duration=measured.duration)
+        used = measured.stated(replace(measured.signal, duration=measured.duration))
+        if star.position is not None:
+            located = used.curve.meta | dict(zip(("RA_OBJ", "DEC_OBJ"), star.position, strict=True))
+            used = replace(used, curve=replace(used.curve, meta=located))
         parts = _transit_parts(measured, used, star, stamps)
         checks = _transit_checks(measured, star, parts, bool(stamps), thresholds)
         checks.append(check_refinement(given, measured, methods.refine))

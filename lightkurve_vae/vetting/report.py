@@ -1,13 +1,14 @@
 """The result of ``vet``."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from ..classifier.probabilities import Probabilities
 from ..inputs.pixels import Stamp
 from ..inputs.signal import Signal
 from ..inputs.star import Star
 from ..lpp.likeness import TransitLikeness
+from ..posterior.observed import Observed
 from ..transit.planet import Planet
 from ..transit.result import TransitFit
 from ..vae.embedding import Embedding
@@ -19,6 +20,7 @@ from .words import Words
 
 if TYPE_CHECKING:
     from ..plots.sheet import Sheet
+    from ..posterior.result import Posterior
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -64,6 +66,7 @@ class Report(Findings, Saveable):
     planet: Planet
     prior: tuple[float, float]
     evidence: Evidence
+    observed: Observed
 
     @classmethod
     def of(
@@ -74,7 +77,8 @@ class Report(Findings, Saveable):
         stamps: tuple[Stamp, ...] = (),
     ) -> "Report":
         findings, measured = examine(signal, methods, star, stamps)
-        return cls(**vars(findings), prior=methods.prior, evidence=Evidence.of(measured))
+        evidence, observed = Evidence.of(measured), Observed.of(measured)
+        return cls(**vars(findings), prior=methods.prior, evidence=evidence, observed=observed)
 
     @property
     def p_transit(self) -> float:
@@ -100,6 +104,59 @@ class Report(Findings, Saveable):
     def headline(self) -> str:
         """The star's name and the verdict."""
         return f"{self.target or 'Signal'}: {self.verdict}"
+
+    def posterior(
+        self,
+        *,
+        seed: int = 0,
+        draws: int = 2000,
+        orbit: Literal["eccentric", "circular"] | None = None,
+        density_prior: bool = True,
+        dilution: float | None = None,
+        dilution_err: float | None = None,
+        limb_darkening: tuple[float, float] | None = None,
+        limb_darkening_err: float | None = None,
+    ) -> "Posterior":
+        """Draws of the transit's parameters, and of all that follows from them and the star.
+
+        Parameters
+        ----------
+        seed : int
+            The same seed gives the same draws.
+        draws : int
+            The rows of ``samples``. They are worth over half as many independent draws.
+        orbit : {"eccentric", "circular"}, optional
+            By default it is eccentric where the star's density is a prior, and else circular.
+        density_prior : bool
+            Whether the star's density is a prior where it is known. It never is if the transit
+            has failed the ``density`` check.
+        dilution, dilution_err : float, optional
+            The share of the light curve's flux that comes from other stars, and its error. By
+            default it is what the header says is still there, and the error is a tenth of all the
+            other stars' light in the aperture.
+        limb_darkening : (float, float), optional
+            The quadratic coefficients to expect. By default they follow the star's temperature.
+        limb_darkening_err : float, optional
+            The width of the prior on q1 and q2. Zero holds them, and ``inf`` leaves them free.
+
+        Raises
+        ------
+        ValueError
+            If there is no clear dip or no known period, or if the draws do not converge.
+        """
+        from ..posterior.draw import posteriors
+
+        return posteriors(
+            [self],
+            seed,
+            draws,
+            density_prior,
+            orbit=orbit,
+            dilution=dilution,
+            dilution_err=dilution_err,
+            limb_darkening=limb_darkening,
+            limb_darkening_err=limb_darkening_err,
+        )[0]
 
     def to_text(self) -> str:
         """The verdict, the checks, the warnings and the numbers, for a terminal."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import TYPE_CHECKING, overload
+from typing import TYPE_CHECKING, Literal, overload
 
 from astropy.table import Table
 
@@ -24,10 +24,11 @@ from .methods import Methods
 from .report import Report
 from .saving import Saveable
 from .table import Row, as_row, as_table, columns
-from .verdict import NO_SIGNAL, NOT_A_TRANSIT, WRONG_PERIOD
+from .verdict import CANDIDATE, NO_SIGNAL, NOT_A_TRANSIT, WRONG_PERIOD
 
 if TYPE_CHECKING:
     from ..plots.sheet import Sheet
+    from ..posterior.result import SystemPosterior
 
 MAX_SIGNALS = 8
 
@@ -158,6 +159,54 @@ class System(Saveable, Sequence[Report]):
         """The star's name and the number of signals."""
         count = {0: "no significant signal", 1: "1 signal"}.get(len(self), f"{len(self)} signals")
         return f"{self.target or 'Light curve'}: {count}"
+
+    def posterior(
+        self,
+        signals: Sequence[int] | None = None,
+        *,
+        seed: int = 0,
+        draws: int = 2000,
+        orbit: Literal["eccentric", "circular"] | None = None,
+        density_prior: bool = True,
+        dilution: float | None = None,
+        dilution_err: float | None = None,
+        limb_darkening: tuple[float, float] | None = None,
+        limb_darkening_err: float | None = None,
+    ) -> "SystemPosterior":
+        """The posterior of several planets that share the star's density and limb darkening.
+
+        Parameters
+        ----------
+        signals : sequence of int, optional
+            The places of the signals to fit. By default, those of the planet candidates.
+        seed, draws, orbit, density_prior, dilution, dilution_err
+            As for `Report.posterior`.
+        limb_darkening, limb_darkening_err
+            As for `Report.posterior`.
+        """
+        from ..posterior.draw import posteriors
+        from ..posterior.result import SystemPosterior
+
+        if signals is None:
+            signals = [place for place, report in enumerate(self) if report.verdict == CANDIDATE]
+        if not len(signals) or len(set(signals) & set(range(len(self)))) < len(signals):
+            problem = f"signals={signals} is not valid" if len(signals) else "None is a candidate"
+            raise ValueError(
+                f"The system has {len(self)} signals. {problem}. Name each signal to fit once, by "
+                "its place from 0, as in signals=[0, 1]."
+            )
+        planets = posteriors(
+            [self[place] for place in signals],
+            seed,
+            draws,
+            density_prior,
+            orbit=orbit,
+            dilution=dilution,
+            dilution_err=dilution_err,
+            limb_darkening=limb_darkening,
+            limb_darkening_err=limb_darkening_err,
+        )
+        return SystemPosterior(tuple(planets), tuple(signals))
 
     def to_table(self) -> Table:
         """One row for each signal, with the columns of `vet_catalog`."""

@@ -164,12 +164,16 @@ def _signal_rows(report: "Report") -> Rows:
 
 def _star_rows(star: Star) -> Rows:
     known = {
-        "Radius": (star.radius, star.radius_err, " solar radii"),
-        "log g": (star.logg, star.logg_err, ""),
-        "Temperature": (star.teff, star.teff_err, " K"),
+        "radius": ("Radius", " solar radii"),
+        "mass": ("Mass", " solar masses"),
+        "density": ("Density", " times the Sun's"),
+        "logg": ("log g", ""),
+        "teff": ("Temperature", " K"),
     }
     return {
-        name: with_error(value, error, ".4g") + unit
-        for name, (value, error, unit) in known.items()
-        if value is not None
+        label: with_error(value, getattr(star, f"{name}_err"), ".4g")
+        + unit
+        + " (error assumed)" * (name in star.assumed_errors)
+        for name, (label, unit) in known.items()
+        if (value := getattr(star, name)) is not None
     }

@@ -1,0 +1,1 @@
+"""The posterior of a transit, or of all the planets of a star."""
