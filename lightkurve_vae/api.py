@@ -12,9 +12,9 @@ from .checks.fold_checks import fold_warnings
 from .checks.sinusoid import check_sinusoid
 from .detrend.detrenders import checked_name
 from .ephemeris.prepare import clean_curve, prepare
-from .inputs.curve import LightCurves
+from .inputs.curves.curve import LightCurves
 from .inputs.ephemeris import Days, Ephemeris, Epoch, OtherSignals, PeriodOrEphemeris
-from .inputs.pixels import Pixels
+from .inputs.pixels.stamps import Pixels
 from .inputs.quantities import whole_number
 from .inputs.star import Star
 from .lpp.likeness import TransitLikeness
@@ -215,7 +215,8 @@ def fit_transit(
     ----------
     {shared}
     star : Star, optional
-        Its temperature says what limb darkening to expect. By default it is that of the header.
+        Its temperature says what limb darkening to expect, and its density how far the radius
+        ratio's error must allow for a grazing transit. By default it is that of the header.
 
     Returns
     -------
@@ -317,7 +318,7 @@ def vet(
     -------
     Report
     """
-    from .inputs.pixels import light_curves, read_pixels, with_pixel_headers
+    from .inputs.pixels.stamps import light_curves, read_pixels, with_pixel_headers
     from .vetting.methods import Methods
     from .vetting.report import Report
 

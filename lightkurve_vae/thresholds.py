@@ -8,7 +8,9 @@ CHECK_NAMES = (
     *("snr", "shape", "sinusoid", "ephemeris", "period", "events", "consistency", "timing"),
     *("odd_even", "odd_even_timing", "secondary", "radius", "density", "centroid", "pixels"),
 )
-_PROBABILITIES = ("false_alarm_probability", "p_transit", "p_planet_if_transit", "p_planet")
+_PROBABILITIES = (
+    *("false_alarm_probability", "p_transit", "p_planet_if_transit", "p_planet", "fpp", "nfpp"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +43,10 @@ class Thresholds:
         Odds below these reject a signal with no failed check.
     p_planet : float
         A planet candidate needs at least this, and a single transit as much of ``p_transit``.
+    fpp, nfpp : float
+        A validated planet has false-positive probabilities below these (Giacalone et al. 2021).
+    validated_radius, validated_snr : float
+        It is also smaller than this in Earth radii, as no small star is, and has this S/N.
     rejecting : tuple of str
         The checks whose failure makes a "likely false positive".
     doubting : tuple of str
@@ -63,6 +69,10 @@ class Thresholds:
     p_transit: float = 0.1
     p_planet_if_transit: float = 0.1
     p_planet: float = 0.5
+    fpp: float = 0.015
+    nfpp: float = 0.001
+    validated_radius: float = 8.0
+    validated_snr: float = 10.0
     rejecting: tuple[str, ...] = ("odd_even", "odd_even_timing", "secondary", "radius", "centroid")
     doubting: tuple[str, ...] = ("snr", "sinusoid", "period", "consistency", "density")
 

@@ -30,6 +30,13 @@ def data(data_path):
     return DataFolder(data_path)
 
 
+@pytest.fixture(scope="session")
+def real_hosts(data):
+    from reproduce.rebuild.synthetic import hosts
+
+    return hosts(data, ("validation",))
+
+
 @pytest.fixture
 def lc():
     """A TESS sector with a 3000 ppm planet."""

@@ -8,7 +8,7 @@ from helpers import curve, warned
 
 import lightkurve_vae as lkv
 from lightkurve_vae.ephemeris.prepare import prepare
-from lightkurve_vae.inputs.curve import read_curve
+from lightkurve_vae.inputs.curves.curve import read_curve
 
 pytestmark = pytest.mark.filterwarnings("error")
 CADENCE = 1 / 48

@@ -22,7 +22,7 @@ from lightkurve_vae.catalog.journal import Journal
 from lightkurve_vae.catalog.rows import Vetting
 from lightkurve_vae.catalog.workers import each_star
 from lightkurve_vae.ephemeris import listed_signals as stars
-from lightkurve_vae.inputs.signal_list import Entry
+from lightkurve_vae.inputs.lists.signal_list import Entry
 from lightkurve_vae.output.lock import sole_writer
 
 HEADER = "file,period,epoch_time,duration_hours,time_format\n"

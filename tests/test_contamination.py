@@ -7,7 +7,7 @@ from stars import START, dimmed, noisy, sectors
 import lightkurve_vae as lkv
 from lightkurve_vae.catalog.contamination import NOTE, flag_contamination
 from lightkurve_vae.ephemeris.matching import Timing
-from lightkurve_vae.inputs.curve import read_curve
+from lightkurve_vae.inputs.curves.curve import read_curve
 from lightkurve_vae.inputs.signal import Signal
 from lightkurve_vae.transit.model import typical_duration
 

@@ -11,8 +11,8 @@ from helpers import warned
 from stars import START, dimmed, noisy, sectors
 
 import lightkurve_vae as lkv
-from lightkurve_vae.inputs.curve import read_curve
-from lightkurve_vae.inputs.signal_list import read_entries
+from lightkurve_vae.inputs.curves.curve import read_curve
+from lightkurve_vae.inputs.lists.signal_list import read_entries
 
 SIGNAL = lkv.Ephemeris(3.3, START + 1, 2.8 * u.hour)
 SUN = {"RADIUS": 1.0, "LOGG": 4.44, "TEFF": 5772}

@@ -11,6 +11,7 @@ TOP_TO_BOTTOM = [
     *("__main__", "cli", "__init__", "training", "accessors", "catalog", "api"),
     *(
         "vetting",
+        "validation",
         "posterior",
         "checks",
         "simulation",

@@ -11,7 +11,7 @@ from reproduce import pixels as real
 from lightkurve_vae.checks.pixels import check_pixels
 from lightkurve_vae.ephemeris.prepare import prepare
 from lightkurve_vae.inputs.ephemeris import Ephemeris
-from lightkurve_vae.inputs.pixels import light_curves, read_pixels
+from lightkurve_vae.inputs.pixels.stamps import light_curves, read_pixels
 from lightkurve_vae.position.difference import difference_image
 from lightkurve_vae.transit.model import with_depth
 from lightkurve_vae.views.fold import fold

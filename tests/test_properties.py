@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import lightkurve_vae as lkv
-from lightkurve_vae.inputs.curve import read_curve
+from lightkurve_vae.inputs.curves.curve import read_curve
 from lightkurve_vae.views.dips import NoDataInTransit
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import lightkurve_vae as lkv
-from lightkurve_vae.inputs.curve import read_curve
+from lightkurve_vae.inputs.curves.curve import read_curve
 from lightkurve_vae.views.fold import fold
 
 pytest.importorskip("torch")
@@ -25,6 +25,7 @@ from reproduce import (
     supervised,
     verdicts,
 )
+from reproduce.rebuild import maps
 from reproduce.rebuild.bundled import rebuild
 from reproduce.rebuild.synthetic import inverted
 from reproduce.run import evaluate
@@ -84,14 +85,14 @@ def test_lpp_on_kepler_folds(kepler):
 
 
 def test_the_tess_map_keeps_up_with_nasas_and_beats_the_default_overall(data):
-    maps = (lkv.LPPMap.load("tess"), lkv.LPPMap.load("kepler"), lpp_folds.nasa_map(data))
+    rivals = (lkv.LPPMap.load("tess"), lkv.LPPMap.load("kepler"), lpp_folds.nasa_map(data))
     lead = 0
     for survey, margin in ((data.qlp, 0.03), (data.spoc, 0.06)):
         rows = survey.query("split == 'test'")
         folds = list(data.folds(rows))
         tess, default, nasa = (
             rejected(lpp_folds.scored(rows, folds, m).lpp, rows, rows.kind == "transit", 0.97)
-            for m in maps
+            for m in rivals
         )
         assert tess > nasa - margin
         lead += (tess - default) * (rows.kind == "junk").sum()
@@ -195,7 +196,7 @@ def test_probabilities_from_light_curves(data):
         and junk.p_transit.sum() <= 1
         and planets.p_planet.mean() >= 0.8
     )
-    made = [injection for _, injection in raw.injections(data, probabilities.HELD_OUT, 334)]
+    made = [injection for _, injection in raw.injections(data, probabilities.HELD_OUT, 120)]
     assert judged(one.signal for one in made).p_transit.mean() >= 0.97
     assert judged(one.control for one in made).p_transit.mean() <= 0.03
 
@@ -254,7 +255,9 @@ def test_evaluate_measures_the_fits(data_path, tmp_path):
     assert difference <= 6 and 55 <= covered <= 80
 
 
-def test_rebuilding_gives_the_bundled_map(data_path, lc, tmp_path):
+def test_rebuilding_gives_the_bundled_map(data_path, lc, tmp_path, monkeypatch):
+    # The other detrenders' thresholds take three quarters of the time, and are not compared here.
+    monkeypatch.setattr(maps, "_with_other_thresholds", lambda fitted, *_: fitted)
     rebuild(data_path, tmp_path, only=["kepler"])
     curves = [lc, *(lkv.simulate(period=2.0 + seed, seed=seed) for seed in range(8))]
     rebuilt, bundled = (

@@ -77,7 +77,7 @@ def test_bad_light_curves(lc, signal, make, words):
 
 
 def test_too_many_points(lc, signal, monkeypatch):
-    monkeypatch.setattr("lightkurve_vae.inputs.curve.MAX_POINTS", 1000)
+    monkeypatch.setattr("lightkurve_vae.inputs.curves.curve.MAX_POINTS", 1000)
     with pytest.raises(ValueError, match="the limit is 1,000"):
         lc.fold_global(**signal)
 

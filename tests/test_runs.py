@@ -19,7 +19,7 @@ from stars import START, dimmed, noisy, sectors
 
 import lightkurve_vae as lkv
 from lightkurve_vae.cli import main
-from lightkurve_vae.inputs.star_folder import star_of_name
+from lightkurve_vae.inputs.lists.star_folder import star_of_name
 from lightkurve_vae.output import lock
 
 TIME = sectors(minutes=30)
@@ -253,7 +253,7 @@ def test_workers_end_with_a_killed_run(tmp_path):
     script = (
         "import os, pathlib, time\n"
         "from lightkurve_vae.catalog.workers import each_star\n"
-        "from lightkurve_vae.inputs.signal_list import Entry\n"
+        "from lightkurve_vae.inputs.lists.signal_list import Entry\n"
         "work = lambda _: (pathlib.Path(str(os.getpid())).touch(), time.sleep(100))\n"
         "list(each_star([[Entry(0)], [Entry(1)]], work, None, 2))"
     )

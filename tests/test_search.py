@@ -6,7 +6,7 @@ from reproduce import false_alarms, search
 from stars import START, dimmed, noisy, sectors
 
 import lightkurve_vae as lkv
-from lightkurve_vae.inputs.curve import read_curve
+from lightkurve_vae.inputs.curves.curve import read_curve
 
 
 def period_of(lc, **options):

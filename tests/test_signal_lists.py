@@ -10,8 +10,8 @@ from astropy.time import Time
 from helpers import curve
 
 import lightkurve_vae as lkv
-from lightkurve_vae.inputs.signal_list import read_entries
-from lightkurve_vae.inputs.star_folder import star_of_name
+from lightkurve_vae.inputs.lists.signal_list import read_entries
+from lightkurve_vae.inputs.lists.star_folder import star_of_name
 
 
 def entry_of(tmp_path, text, file="a.csv"):

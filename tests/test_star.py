@@ -185,3 +185,16 @@ def test_one_shallow_transit_among_three_condemns_nothing():
     lc.flux[second] = 1 + 0.6 * (lc.flux[second] - 1)
     report = lc[lc.time.value < lc.time.value[0] + 22].vet(lc.ephemeris)
     assert report.flags == ("consistency",) and report.verdict == "inconclusive"
+
+
+def test_a_mass_or_a_density_serves_in_place_of_the_gravity():
+    by_mass = lkv.Star(0.5, mass=0.5, radius_err=0.01, mass_err=0.01)
+    assert by_mass.solar_densities == pytest.approx((4, np.hypot(0.02, 0.06)))
+    by_density = lkv.Star(0.5, density=4 * 1.41 * u.g / u.cm**3, density_err=0.04)
+    assert by_density.solar_densities == pytest.approx((4, 0.01), rel=1e-3)
+    assert by_density.solar_masses.value == pytest.approx(0.5, rel=1e-3)
+    assert lkv.Star(mass=0.5, density=4).solar_radii.value == pytest.approx(0.5)
+    with pytest.raises(ValueError, match="bare density"):
+        lkv.Star(1, mass=1, density=1.41)
+    with pytest.raises(ValueError, match="no such star"):
+        lkv.Star(0.3, teff=3300, mass=5)

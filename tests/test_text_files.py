@@ -8,7 +8,7 @@ from astropy.table import Table
 from astropy.time import Time
 
 import lightkurve_vae as lkv
-from lightkurve_vae.inputs.curve import read_curve
+from lightkurve_vae.inputs.curves.curve import read_curve
 
 TIME = 2458325.5 + np.arange(50) / 64
 FLUX = 1 + np.arange(50) % 7 / 1024

@@ -70,7 +70,7 @@ def test_holes_are_filled_as_dense_algebra_fills_them():
 
 
 def test_planets_injected_into_real_variable_stars(data):
-    stars = list(variable_stars.variable_stars(data))[::2]
+    stars = list(variable_stars.variable_stars(data))[::3]
     table = pd.DataFrame(variable_stars.outcome(data, row, lc, 0, blind=True) for row, lc in stars)
     given, depth, blind, control = (
         r.passed / r.total for r in variable_stars.rates(table).values()

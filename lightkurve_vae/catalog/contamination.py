@@ -14,9 +14,9 @@ from scipy.spatial import KDTree
 
 from ..ephemeris.matching import AGREEMENT_SIGMA, Timing, compare
 from ..ephemeris.prepare import locate
-from ..inputs.curve import Curve
-from ..inputs.signal_list import Row
-from ..inputs.star_folder import star_of_name
+from ..inputs.curves.curve import Curve
+from ..inputs.lists.signal_list import Row
+from ..inputs.lists.star_folder import star_of_name
 from ..numerics.arrays import Floats, Ints
 from ..vetting.findings import Findings
 

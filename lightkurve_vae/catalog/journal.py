@@ -11,8 +11,8 @@ from typing import Any
 
 from lightkurve import LightCurveCollection
 
+from ..inputs.lists.signal_list import Entry, Row
 from ..inputs.quantities import unmasked
-from ..inputs.signal_list import Entry, Row
 
 
 class Journal:

@@ -8,8 +8,8 @@ import numpy as np
 from astropy.table import MaskedColumn
 from astropy.time import Time
 
-from ..inputs.signal_columns import SOURCE
-from ..inputs.signal_rows import SignalRows
+from ..inputs.lists.signal_columns import SOURCE
+from ..inputs.lists.signal_rows import SignalRows
 from ..inputs.text import column_key
 
 # The results repeat these.

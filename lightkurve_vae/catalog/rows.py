@@ -1,13 +1,13 @@
 """A worker's job: from the entries of one star to rows of plain values, and their pages."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from pathlib import Path
 
 from ..ephemeris.listed_signals import ListedStar
-from ..inputs.curve import Curve
-from ..inputs.signal_list import Entry, Row
+from ..inputs.curves.curve import Curve
+from ..inputs.lists.signal_list import Entry, Row
 from ..vetting import table
 from ..vetting.findings import Findings, examine
 from ..vetting.methods import DEFAULT_RESULTS, Methods
@@ -16,6 +16,8 @@ from ..vetting.verdict import NO_SIGNAL
 from . import contamination
 from .site.folder import has_page, write_page
 
+_VALIDATION = ("fpp", "fpp_err", "p_binary")
+
 
 @dataclass(frozen=True)
 class Vetting:
@@ -23,10 +25,18 @@ class Vetting:
 
     methods: Methods
     site: Path | None
+    _: KW_ONLY
+    validate: bool = False
 
     def __post_init__(self) -> None:
-        if self.site and not set(DEFAULT_RESULTS) <= set(self.methods.results):
-            raise ValueError(f"A report shows all of {DEFAULT_RESULTS}. Leave out results=.")
+        if self.needs_reports and not set(DEFAULT_RESULTS) <= set(self.methods.results):
+            raise ValueError(
+                f"Reports and validation need all of {DEFAULT_RESULTS}. Leave out results=."
+            )
+
+    @property
+    def needs_reports(self) -> bool:
+        return bool(self.site or self.validate)
 
     def __call__(self, entries: list[Entry]) -> list[Row]:
         try:
@@ -41,7 +51,7 @@ class Vetting:
     @property
     def columns(self) -> dict[str, type]:
         found = {"name": str, "file": str, "folder": str} | table.columns(self.methods)
-        found |= contamination.COLUMNS
+        found |= dict.fromkeys(_VALIDATION if self.validate else (), float) | contamination.COLUMNS
         del found["warnings"]  # the long texts go last
         return found | ({"report": str} if self.site else {}) | {"warnings": str, "error": str}
 
@@ -55,6 +65,8 @@ class Vetting:
         row = table.as_row(findings, self.methods)
         if findings.tests.present and findings.verdict != NO_SIGNAL:
             row[contamination.NOTE] = contamination.ephemeris_note(findings, curve)
+        if self.validate and isinstance(findings, Report) and (found := findings.shown_validation):
+            row |= {name: getattr(found, name) for name in _VALIDATION}
         if self.site and isinstance(findings, Report):
             key = f"{entry.file or entry.row}:{number}"
             row["report"] = write_page(findings, self.site, key, entry.name)
@@ -62,7 +74,8 @@ class Vetting:
 
     def _vetted(self, star: ListedStar, entry: Entry, number: int) -> Row:
         signal = star.signal(entry)
-        found = Report.of(signal, self.methods) if self.site else examine(signal, self.methods)[0]
+        methods = self.methods
+        found = Report.of(signal, methods) if self.needs_reports else examine(signal, methods)[0]
         return self.row(found, signal.curve, entry, number)
 
 

@@ -11,8 +11,8 @@ from astropy.table import Table
 from tqdm import tqdm
 
 from ..ephemeris.listed_signals import by_star
-from ..inputs.protect import checked_target
-from ..inputs.signal_list import Entry, Row
+from ..inputs.lists.protect import checked_target
+from ..inputs.lists.signal_list import Entry, Row
 from ..models.archive import FORMAT_VERSION
 from ..output.atomic import leaving_no_empty_folders
 from ..output.lock import sole_writer

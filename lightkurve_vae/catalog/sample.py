@@ -9,8 +9,8 @@ import numpy as np
 from astropy.table import Table
 from scipy.stats import rankdata
 
+from ..inputs.lists.star_folder import star_of_name
 from ..inputs.quantities import whole_number
-from ..inputs.star_folder import star_of_name
 from ..numerics.arrays import Floats, Ints
 from ..numerics.neighbours import mean_neighbour_distance
 from ..vae.embedding import Embedding

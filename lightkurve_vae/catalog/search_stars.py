@@ -11,11 +11,11 @@ from astropy.table import Table
 from lightkurve import LightCurve, LightCurveCollection
 
 from ..ephemeris.listed_signals import read_star
+from ..inputs.curves.given_units import GivenUnits
 from ..inputs.ephemeris import Days
-from ..inputs.given_units import GivenUnits
+from ..inputs.lists.signal_list import Entry, Row
+from ..inputs.lists.star_list import star_entries
 from ..inputs.quantities import positive_days, whole_number
-from ..inputs.signal_list import Entry, Row
-from ..inputs.star_list import star_entries
 from ..lpp.map import LPPMap
 from ..thresholds import Thresholds
 from ..vae.autoencoder import Autoencoder
@@ -41,6 +41,7 @@ def search_catalog(
     max_signals: int = MAX_SIGNALS,
     false_alarm_limit: float | None = None,
     refine: bool = True,
+    validate: bool = False,
     thresholds: Thresholds | None = None,
     prior: float | Sequence[float] = 0.5,
     lpp_map: str | Path | LPPMap = "kepler",
@@ -59,7 +60,7 @@ def search_catalog(
         Files, folders (at any depth), patterns such as ``"sector1/*.fits"``, or light curves.
         Those with the same KIC, EPIC or TIC number are one star, and so is a collection within
         a list.
-    output, reports, n_jobs, time_format, flux_unit, progress, summary
+    output, reports, validate, n_jobs, time_format, flux_unit, progress, summary
         As for `vet_catalog`. With an ``output``, a killed run resumes.
     minimum_period, maximum_period, max_signals, false_alarm_limit
         As for `find_transits`.
@@ -79,8 +80,10 @@ def search_catalog(
     entries = [entry.assuming(units) for entry in star_entries(sources)]
     run = Run(
         entries,
-        Searching(methods, None if reports is None else site_path(reports), limits),
-        methods.description | limits,
+        Searching(
+            methods, None if reports is None else site_path(reports), limits, validate=validate
+        ),
+        methods.description | limits | {"validate": bool(validate)},
         unit="star",
         notes={"stars": len(entries)},
         inputs=(lpp_map, model),

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from astropy.table import Table
 
-from ..inputs.given_units import GivenUnits
-from ..inputs.signal_list import entries_of, folder_of
-from ..inputs.signal_rows import SignalList, read_rows
+from ..inputs.curves.given_units import GivenUnits
+from ..inputs.lists.signal_list import entries_of, folder_of
+from ..inputs.lists.signal_rows import SignalList, read_rows
 from ..lpp.map import LPPMap
 from ..output.text import as_unicode
 from ..thresholds import Thresholds
@@ -29,6 +29,7 @@ def vet_catalog(
     results: Sequence[str] | str = DEFAULT_RESULTS,
     n_jobs: int | None = None,
     refine: bool = True,
+    validate: bool = False,
     thresholds: Thresholds | None = None,
     prior: float | tuple[float, float] = 0.5,
     lpp_map: str | Path | LPPMap = "kepler",
@@ -58,6 +59,9 @@ def vet_catalog(
         A folder for a static site: a page for each signal, and a ranked ``index.html``.
     results : sequence of str
         Any of "likeness", "probabilities", "embedding", "fit" and "view" (the global view).
+    validate : bool
+        Whether the planet candidates of known stars get the columns ``fpp``, ``fpp_err`` and
+        ``p_binary``, as `Report.validate` gives them without any follow-up.
     n_jobs : int, optional
         Workers, as in joblib: -1 for all cores. For a Dask cluster, call this inside
         ``joblib.parallel_config(backend="dask")``.
@@ -83,8 +87,8 @@ def vet_catalog(
     entries = [entry.assuming(units) for entry in entries_of(listed, files, folder is not None)]
     run = Run(
         entries,
-        Vetting(methods, None if reports is None else site_path(reports)),
-        methods.description,
+        Vetting(methods, None if reports is None else site_path(reports), validate=validate),
+        methods.description | {"validate": bool(validate)},
         unit="signal",
         notes={"skipped_comments": listed.comments, "omission": as_unicode(files.omission)},
         inputs=(signals, lpp_map, model),

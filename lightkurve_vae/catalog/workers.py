@@ -10,7 +10,7 @@ from concurrent.futures import BrokenExecutor
 
 from joblib import Parallel, delayed, effective_n_jobs
 
-from ..inputs.signal_list import Entry, Row
+from ..inputs.lists.signal_list import Entry, Row
 from .journal import Journal
 from .rows import Vetting
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
-from ..inputs.crowding import aperture_share
+from ..inputs.curves.crowding import aperture_share
 from ..position.centroid import CentroidOffset
 from ..result import with_error
 from ..thresholds import DEFAULT, Thresholds

@@ -10,6 +10,8 @@ from .check import Check
 from .density import check_density
 
 _SIGMAS = 2.0
+# On the bright middle of a disc, a body hides the light of one this many times its size.
+_BRIGHT_CENTRE = 1.12
 
 
 def check_radius(
@@ -30,7 +32,8 @@ def check_radius(
     # A grazing fit leaves the size open, but no smaller body could hide this much of the star.
     covering = np.sqrt(max(fit.depth - _SIGMAS * errors["depth"], 0))
     grazing = fit.impact + fit.radius_ratio > 1
-    least_ratio = covering if grazing else fit.radius_ratio - _SIGMAS * errors["radius_ratio"]
+    by_error = max(fit.radius_ratio - _SIGMAS * errors["radius_ratio"], covering / _BRIGHT_CENTRE)
+    least_ratio = covering if grazing else by_error
     least = radius * max(least_ratio, 0) / fit.radius_ratio
     least *= np.exp(-_SIGMAS * star.solar_radii.share)
     size = f"at least {least:.3g}" if grazing else f"{radius:.3g}"

@@ -9,7 +9,7 @@ from ..views.fold import Fold
 from .check import Check, undecided, without_dip
 
 # Within this of phase 0.5, a dip is taken for the occultation of a circular orbit.
-_OPPOSITE = 0.02
+OPPOSITE = 0.02
 # Elsewhere, a dip seen in fewer cycles than this may be a transit of another planet.
 _CYCLES_TO_REPEAT = 8
 _SIGMAS = 2.0
@@ -46,7 +46,7 @@ def check_secondary(
 def _judged(found: Secondary, depth: float, deepest: float, cycles: int, sigma: float) -> Check:
     share, error = found.depth / depth, found.depth_err / depth
     limit = max(deepest + _SIGMAS * error, sigma * error)
-    opposite, shows = abs(found.phase - 0.5) < _OPPOSITE, found.sigma > sigma
+    opposite, shows = abs(found.phase - 0.5) < OPPOSITE, found.sigma > sigma
     size = f"{with_error(found.depth * 1e6, found.depth_err * 1e6, '.0f')} ppm"
     finding = f"A secondary eclipse shows at phase {found.phase:.3f} ({size})"
     if share > limit and not opposite and cycles < _CYCLES_TO_REPEAT:

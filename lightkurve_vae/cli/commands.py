@@ -34,7 +34,7 @@ def demo(output: Path = Path("lightkurve-vae-demo")) -> Outcome:
 def vet(
     files: list[Path], output: Path | None = None, time_format: str | None = None, **options: Any
 ) -> Outcome:
-    from ..inputs.protect import checked_target
+    from ..inputs.lists.protect import checked_target
     from ..vetting.saving import checked_report_path
 
     if output:

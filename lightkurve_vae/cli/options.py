@@ -97,6 +97,7 @@ def make_parser() -> argparse.ArgumentParser:
     catalog("--results", nargs="+", help="any of likeness, probabilities, embedding, fit and view")
     for add in (search, catalog):
         add("--reports", type=Path, metavar="SITE", help="a folder for the pages and their index")
+        add("--validate", action="store_true", help="add false-positive probabilities")
         add("-j", "--jobs", dest="n_jobs", type=int, metavar="N", help="workers; -1 for all cores")
     for add in (vet, search, catalog):
         add(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from astropy.units import Quantity
 
-from ..inputs.curve import MIN_POINTS, Curve
+from ..inputs.curves.curve import MIN_POINTS, Curve
 from ..inputs.signal import Signal
 from ..noise.model import could_be_foreseen, fills_the_time, varies_fast, without_variation
 from ..search.baseline import baseline

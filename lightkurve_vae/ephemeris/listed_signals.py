@@ -10,11 +10,11 @@ from typing import Any, TypeVar
 
 from lightkurve import LightCurveCollection
 
-from ..inputs.curve import Curve, read_curve
-from ..inputs.files import read_light_curve
-from ..inputs.given_units import GivenUnits
+from ..inputs.curves.curve import Curve, read_curve
+from ..inputs.curves.files import read_light_curve
+from ..inputs.curves.given_units import GivenUnits
+from ..inputs.lists.signal_list import Entry
 from ..inputs.signal import Signal
-from ..inputs.signal_list import Entry
 from ..inputs.star import SIZE_KEYS
 from .matching import same_body
 from .prepare import prepare

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..detrend.detrenders import checked_name
-from ..inputs.curve import MIN_POINTS, Curve, read_curve
+from ..inputs.curves.curve import MIN_POINTS, Curve, read_curve
 from ..inputs.ephemeris import (
     Ephemeris,
     as_ephemerides,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..inputs.curve import MIN_POINTS, Curve
+from ..inputs.curves.curve import MIN_POINTS, Curve
 from ..inputs.signal import Signal
 from ..search.limits import Limits
 from ..search.periodogram import Periodogram

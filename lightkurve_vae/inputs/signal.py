@@ -7,7 +7,7 @@ import astropy.units as u
 import numpy as np
 
 from ..numerics.arrays import Bools, Floats, Ints, wrap
-from .curve import Curve
+from .curves.curve import Curve
 from .ephemeris import Ephemeris
 from .sky import position_in
 from .warnings import Warnings

@@ -174,7 +174,7 @@ class Star:
 
     def __repr__(self) -> str:
         known = {name: getattr(self, name) for name in _ALL}
-        known["density"] = None if self.density is None else self.density.to(u.g / u.cm**3)
+        known["density"] = None if self.density is None else u.Quantity(self.density, "g / cm3")
         return f"Star({', '.join(f'{k}={v:.4g}' for k, v in known.items() if v is not None)})"
 
     @property

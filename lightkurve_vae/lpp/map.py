@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
 from ..detrend.detrenders import checked_name
-from ..inputs.signal_rows import SignalList
+from ..inputs.lists.signal_rows import SignalList
 from ..models.archive import Archive, cached, locate, raise_as_damaged
 from ..numerics.arrays import Bools, Floats
 from ..numerics.neighbours import mean_neighbour_distance
@@ -119,7 +119,7 @@ class LPPMap:
             Any attribute of `LPPRecipe`.
         """
         from ..ephemeris.listed_signals import each_signal
-        from ..inputs.signal_list import read_entries
+        from ..inputs.lists.signal_list import read_entries
 
         settings, detrender = LPPRecipe(**recipe), checked_name(detrend)
         folds = each_signal(

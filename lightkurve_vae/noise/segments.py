@@ -6,7 +6,7 @@ from typing import Any
 import bottleneck
 import numpy as np
 
-from ..inputs.gaps import long_gap
+from ..inputs.curves.gaps import long_gap
 from ..inputs.signal import Signal
 from ..numerics.arrays import Floats, Ints, median, scatter, subsample
 from ..numerics.noise import white_noise

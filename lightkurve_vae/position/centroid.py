@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import i0e, i1e
 
-from ..inputs.curve import MIN_POINTS
-from ..inputs.gaps import LONG_GAP
+from ..inputs.curves.curve import MIN_POINTS
+from ..inputs.curves.gaps import LONG_GAP
 from ..numerics.arrays import LEAST_NOISE, Floats, Ints
 from ..views.fold import Fold
 from .windows import Windows, place_windows

@@ -9,8 +9,8 @@ from astropy.coordinates import angular_separation
 from scipy.ndimage import map_coordinates
 from scipy.special import logsumexp
 
-from ..inputs.curve import MIN_POINTS, Curve
-from ..inputs.pixels import Stamp
+from ..inputs.curves.curve import MIN_POINTS, Curve
+from ..inputs.pixels.stamps import Stamp
 from ..inputs.signal import Signal
 from ..inputs.time_system import ORIGIN, ZEROS, TimeSystem
 from ..inputs.warnings import Warnings
@@ -127,6 +127,7 @@ def difference_image(signal: Signal, stamps: tuple[Stamp, ...]) -> DifferenceIma
         source_position=sources[shown],
         target_doubt=float(np.average([one.target.doubt for one in segments], weights=snr**2 + 1)),
         bleed_length=max(int(_own_bleed(one.stamp)) for one in segments),
+        to_sky=stamp.to_sky,
         _distances=_RADII,
         _chi_square=2 * (profile.max() - profile) / disagreement,
     )

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
-from ..inputs.pointing import moved_light
+from ..inputs.pixels.pointing import moved_light
 from ..inputs.signal import Signal
 from ..numerics.arrays import LEAST_NOISE, MAD_TO_SIGMA, Floats, median, subsample
 from .windows import place_windows

@@ -7,7 +7,7 @@ from scipy import ndimage
 from scipy.optimize import least_squares
 from scipy.special import ndtr
 
-from ..inputs.pixels import Stamp
+from ..inputs.pixels.stamps import Stamp
 from ..numerics.arrays import LEAST_NOISE, Floats
 
 # The core's sigma in pixels: the sharpest, a usual and the most blurred star.

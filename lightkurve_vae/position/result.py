@@ -41,6 +41,8 @@ class DifferenceImage(Result):
         How many pixels the target may lie from that position.
     bleed_length : int
         The target's saturated pixels in one column.
+    to_sky : ndarray or None
+        The matrix from a step in those images to arcseconds east and north.
     """
 
     offset_pixels: float
@@ -56,6 +58,7 @@ class DifferenceImage(Result):
     source_position: Floats
     target_doubt: float
     bleed_length: int
+    to_sky: Floats | None
     _distances: Floats
     _chi_square: Floats
 

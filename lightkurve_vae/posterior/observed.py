@@ -20,6 +20,8 @@ class Observed:
     """
     Attributes
     ----------
+    bins, folded : BinnedTransit
+        By span of time, and all together.
     reach : float
         The durations from the ephemeris within which the transit lies.
     has_period : bool
@@ -33,6 +35,7 @@ class Observed:
     """
 
     bins: BinnedTransit
+    folded: BinnedTransit
     reach: float
     has_period: bool
     is_fold: bool
@@ -49,6 +52,7 @@ class Observed:
         own_err = (line.slope_err if line else None) or np.inf
         return cls(
             BinnedTransit.of(measured.fold, _SPANS),
+            BinnedTransit.of(measured.fold),
             reach / signal.duration + _LEAST_MARGIN,
             has_period=own_err < np.inf,
             is_fold=signal.curve.is_fold,

@@ -46,8 +46,8 @@ def with_one_star(
             "The posterior did not converge: these transits do not agree on one star. One may be "
             "on another star or have a wrong period. Try orbit='eccentric', or fit each alone."
         )
-    rows = resampled(weight, count, rng)
-    joined = [pool.picked(own[rows]) for pool, own in zip(pools, partners, strict=True)]
+    chosen = resampled(weight, count, rng)
+    joined = [pool.picked(own[chosen]) for pool, own in zip(pools, partners, strict=True)]
     return joined, lead, worth(weight)
 
 

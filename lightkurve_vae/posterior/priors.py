@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..inputs.crowding import aperture_share, flux_share
+from ..inputs.curves.crowding import aperture_share, flux_share
 from ..inputs.star import Measured, Star
 from ..numerics.arrays import Floats
-from ..transit.eccentricity import transiting_orbits
+from ..transit.eccentricity import ECCENTRIC_SPREAD, transiting_orbits
 from ..transit.fit import weak_prior
 from ..transit.likelihood import Likelihood
 from ..transit.limb_darkening import as_q, darkening_prior
@@ -20,8 +20,6 @@ ORBITS = ("eccentric", "circular")
 _CROWDING_ERR = 0.1
 # In durations: a weak prior on how far the period's error moves the transits, rms over the data.
 _DRIFT_SPREAD = 0.3
-# The spread that eccentric orbits give the log of the density. It only guides the draws.
-_ECCENTRIC_SPREAD = 0.7
 # No star's density is taken to be known better than this share.
 _LEAST_DENSITY_ERR = 0.005
 
@@ -79,7 +77,7 @@ class Assumptions:
             prior.width[DRIFT] = known * data.spread / data.duration if known else _DRIFT_SPREAD
         if self.density is None:
             return prior
-        width = np.hypot(self.density.share, _ECCENTRIC_SPREAD * self.eccentric)
+        width = np.hypot(self.density.share, ECCENTRIC_SPREAD * self.eccentric)
         return prior._replace(density=(float(np.log(self.density.value)), float(width)))
 
     def orbits(self, implied: Floats, rng: np.random.Generator) -> tuple[dict[str, Floats], Floats]:

@@ -6,7 +6,7 @@ import astropy.units as u
 import numpy as np
 from astropy.table import QTable
 
-from ..inputs.clock import CLOCK_ERR
+from ..inputs.curves.clock import CLOCK_ERR
 from ..inputs.ephemeris import Ephemeris
 from ..inputs.star import Star
 from ..numerics.arrays import Floats

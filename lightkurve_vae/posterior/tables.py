@@ -46,7 +46,7 @@ def rounded(median: float, lower: float, upper: float) -> tuple[str, str, str]:
         return f"{median:.9g}", "", ""
     decimals = 1 - floor(log10(least))
     middle, low, high = (
-        f"{round(x, decimals):.{max(decimals, 0)}f}" for x in (median, lower, upper)
+        f"{round(x, decimals) + 0.0:.{max(decimals, 0)}f}" for x in (median, lower, upper)
     )
     return middle, low, high
 

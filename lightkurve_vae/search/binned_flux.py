@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..inputs.gaps import run_edges
+from ..inputs.curves.gaps import run_edges
 from ..numerics.arrays import Bools, Floats, Ints, median, subsample
 
 _LEVEL_SAMPLES = 101

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..inputs.curve import Curve
+from ..inputs.curves.curve import Curve
 from ..numerics.arrays import LEAST_NOISE, Floats, median, wrap
 from ..transit.model import typical_duration
 from ..transit.shapes import Shapes

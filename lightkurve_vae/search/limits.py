@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from astropy.units import Quantity
 
-from ..inputs.curve import Curve
+from ..inputs.curves.curve import Curve
 from ..inputs.quantities import positive_days
 from ..numerics.arrays import Bools, Floats
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..inputs.curve import Curve
+from ..inputs.curves.curve import Curve
 from ..inputs.signal import Signal
 from ..transit.model import typical_duration, with_depth
 from ..views.fold import fold

@@ -8,7 +8,7 @@ import numpy as np
 from astropy.time import Time
 from lightkurve import LightCurve
 
-from ..inputs.curve import MAX_POINTS
+from ..inputs.curves.curve import MAX_POINTS
 from ..inputs.ephemeris import Days, Ephemeris, checked_duration
 from ..inputs.quantities import as_days, positive_days, short_days
 from ..numerics.arrays import Floats, wrap

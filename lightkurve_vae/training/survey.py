@@ -6,8 +6,8 @@ import numpy as np
 from tqdm import tqdm
 
 from ..ephemeris.listed_signals import each_signal
+from ..inputs.lists.signal_list import Entry
 from ..inputs.signal import Signal
-from ..inputs.signal_list import Entry
 from ..views.fold import GLOBAL_BINS, fold
 from .examples import Example, Examples, read_example
 

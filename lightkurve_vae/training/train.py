@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 
 from ..detrend.detrenders import checked_name
-from ..inputs.protect import checked_target
+from ..inputs.lists.protect import checked_target
+from ..inputs.lists.signal_list import read_entries
+from ..inputs.lists.signal_rows import SignalList
 from ..inputs.quantities import whole_number
-from ..inputs.signal_list import read_entries
-from ..inputs.signal_rows import SignalList
 from ..vae.autoencoder import KINDS, Autoencoder
 
 

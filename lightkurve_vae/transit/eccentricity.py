@@ -12,6 +12,8 @@ from scipy.special import betaincinv
 from ..numerics.arrays import Floats
 from .model import ECCENTRICITY_SHAPE
 
+# About the spread that these orbits give the log of that density.
+ECCENTRIC_SPREAD = 0.7
 _ORBITS = 20_000
 # The spacing of each orbit's angle from the last, which spreads any number of them evenly.
 _GOLDEN = (5**0.5 - 1) / 2

@@ -9,6 +9,7 @@ from scipy.special import ndtr
 from ..inputs.star import Star, chosen_star
 from ..numerics.arrays import Floats, median
 from ..views.fold import Fold, View
+from .eccentricity import ECCENTRIC_SPREAD
 from .likelihood import BinnedTransit, Likelihood
 from .limb_darkening import darkening_prior
 from .model import Transit
@@ -23,9 +24,11 @@ _DRAWS = 600
 # Noise and a smeared fold both make a V, and a V's long duration then hides the smear. So the fit
 # is slow to graze. Its errors allow for grazing shapes.
 _GRAZING_ODDS = 0.02
-# An error covers 68% of the ridge. Its tail is long, so three errors must also cover the first of
-# these shares, and the second with grazing shapes as rare as the fit takes them to be.
-_IN_THE_TAIL, _FAR_OUT = 0.9, 0.995
+# An error covers 68% of the ridge. The radius ratio's tail is long, so three errors must also cover
+# the first of these shares, and the second with grazing shapes as rare as the fit takes them to be.
+_ONE_SIGMA, _IN_THE_TAIL = 0.683, (0.98, 0.995)
+# That tail counts for this much where it does not suit the star.
+_STAR_WRONG = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,11 +83,11 @@ def weak_prior(darkening: tuple[Floats, Floats]) -> Prior:
 
 
 def fit(fold: Fold, star: Star | None = None) -> Solution:
-    """The star, by default the light curve's, says what limb darkening to expect."""
+    """The star, by default the light curve's, says what limb darkening and shapes to expect."""
     signal, meta = fold.signal, fold.signal.curve.meta
     data = Likelihood.of(BinnedTransit.of(fold))
-    prior = weak_prior(darkening_prior(chosen_star(star, meta), meta.get("MISSION")))
-    ridge = trace_ridge(data, prior)
+    star = chosen_star(star, meta)
+    ridge = trace_ridge(data, weak_prior(darkening_prior(star, meta.get("MISSION"))))
     best = ridge.at(ridge.quantile(np.array([0.5]), _GRAZING_ODDS))
     (linear,), (quadratic,) = best.limb_darkening
     duration, ratio, impact = (x.item() for x in (best.duration, best.radius_ratio, best.impact))
@@ -92,13 +95,13 @@ def fit(fold: Fold, star: Star | None = None) -> Solution:
         Transit(signal.period, duration, ratio, impact, (float(linear), float(quadratic))),
         float(best.x[0, OFFSET] * signal.duration),
         signal.exposure,
-        _errors(ridge, best),
+        _errors(ridge, best, star),
         _reduced_chi2(data, best),
         _failure(fold, ridge, best),
     )
 
 
-def _errors(ridge: Ridge, best: Trials) -> dict[str, float]:
+def _errors(ridge: Ridge, best: Trials, star: Star) -> dict[str, float]:
     def derived(trials: Trials) -> dict[str, Floats]:
         ratio, impact, orbit = trials.radius_ratio, trials.impact, trials.orbit[0]
         return {
@@ -113,12 +116,23 @@ def _errors(ridge: Ridge, best: Trials) -> dict[str, float]:
 
     shapes = ridge.quantile((np.arange(_DRAWS) + 0.5) / _DRAWS)
     draws, _ = ridge.around(shapes, _sigmas(len(ridge.covariance[0])))
-    drawn, centre = derived(draws._replace(x=draws.x.clip(LOWER, UPPER))), derived(best)
-    misses = np.abs([drawn[name] - centre[name] for name in centre])
-    near, tail = np.quantile(misses, (0.683, _IN_THE_TAIL), axis=1)
-    usual = np.where(draws.shape > 1, _GRAZING_ODDS, 1)
-    far = np.quantile(misses, _FAR_OUT, axis=1, weights=usual, method="inverted_cdf")
-    return dict(zip(centre, np.max([near, tail / 3, far / 3], axis=0).tolist(), strict=True))
+    draws = draws._replace(x=draws.x.clip(LOWER, UPPER))
+    drawn, centre = derived(draws), derived(best)
+    misses = {name: np.abs(drawn[name] - centre[name]) for name in centre}
+    errors = {name: float(np.quantile(miss, _ONE_SIGMA)) for name, miss in misses.items()}
+    weight = np.ones(_DRAWS)
+    if known := star.solar_densities:
+        sigmas = np.log(draws.orbit[1] / known.value) / np.hypot(known.share, ECCENTRIC_SPREAD)
+        weight = np.exp(-(sigmas**2) / 2) + _STAR_WRONG
+    far = [
+        np.quantile(misses["radius_ratio"], share, weights=own, method="inverted_cdf")
+        for share, own in zip(_IN_THE_TAIL, (weight, weight * _rarity(draws.shape)), strict=True)
+    ]
+    return errors | {"radius_ratio": max(errors["radius_ratio"], float(max(far)) / 3)}
+
+
+def _rarity(shape: Floats) -> Floats:
+    return np.where(shape > 1, _GRAZING_ODDS, 1)
 
 
 @cache

@@ -102,9 +102,18 @@ class Likelihood:
         pivot = float(np.average(cycle, weights=weight))
         spread = float(np.sqrt(np.average((cycle - pivot) ** 2, weights=weight)))
         return cls(
-            *(data.period, duration, data.dips.depth, groups),
-            *(phase / duration, smear / duration, (cycle - pivot) / (spread or 1), pivot, spread),
-            *(whiteners, np.concatenate(white), float(misfit)),
+            period=data.period,
+            duration=duration,
+            depth=data.dips.depth,
+            groups=groups,
+            phase=phase / duration,
+            smear=smear / duration,
+            lever=(cycle - pivot) / (spread or 1),
+            pivot=pivot,
+            spread=spread,
+            whiteners=whiteners,
+            white=np.concatenate(white),
+            misfit=float(misfit),
         )
 
     @property

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..inputs.clock import CLOCK_ERR, DAYS_PER_RADIAN
+from ..inputs.curves.clock import CLOCK_ERR, DAYS_PER_RADIAN
 from ..inputs.signal import Signal
 from ..inputs.star import Star
 from ..views.fold import Fold, Folds

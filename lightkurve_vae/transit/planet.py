@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import astropy.units as u
 import numpy as np
 
-from ..inputs.crowding import flux_share
+from ..inputs.curves.crowding import flux_share
 from ..inputs.star import SOLAR_TEFF, Measured, Star
 from ..numerics.arrays import Floats
 from ..result import with_error

@@ -80,14 +80,17 @@ class Trials(NamedTuple):
         return np.where(self.shape < 1, (1 - ratio) * chord, 1 + ratio * (1 - 2 * self._covered))
 
     @property
-    def log_prior(self) -> Floats:
-        """Of the size and the shape. It is flat in the impact parameter and the log of the radius
-        ratio, but for the largest planets, and so follows the volume that a unit of them holds.
-        """
+    def log_volume(self) -> Floats:
+        """Of a unit of size and shape, in the impact parameter and the log of the radius ratio."""
         ratio, slope = self.radius_ratio, -_CROWDING / np.expm1(-_CROWDING)
         whole = (1 - ratio) * slope * np.exp(-_CROWDING * self.shape)
         grazing = -8 / 3 * self._log_size * ratio * self._covered
-        return np.log(np.where(self.shape < 1, whole, grazing) / (1 + (ratio / LARGE_PLANET) ** 2))
+        return np.log(np.where(self.shape < 1, whole, grazing))
+
+    @property
+    def log_prior(self) -> Floats:
+        """Flat in the impact parameter and the log of the radius ratio, but for the largest."""
+        return self.log_volume - np.log1p((self.radius_ratio / LARGE_PLANET) ** 2)
 
     @property
     def duration(self) -> Floats:
@@ -149,13 +152,17 @@ class Ridge:
     def at(self, shape: Floats) -> Trials:
         return self.best._replace(shape=shape, x=self._centres(shape)[:, :-1])
 
+    def height(self, shape: Floats) -> Floats:
+        """The `log_evidence` between the shapes that were fitted."""
+        return self._centres(shape)[:, -1]
+
     @cached_property
     def marginal(self) -> tuple[Floats, Floats]:
         """The edges of narrow cells of shape, and the probability of each cell."""
         row = self.best.shape
         edges = np.interp(np.linspace(0, len(row) - 1, _CELLS + 1), np.arange(len(row)), row)
         middles = (edges[1:] + edges[:-1]) / 2
-        log_density = self._centres(middles)[:, -1] + self.at(middles).log_prior
+        log_density = self.height(middles) + self.at(middles).log_prior
         chance = np.exp(log_density - log_density.max()) * np.diff(edges)
         return edges, chance / chance.sum()
 
@@ -185,10 +192,15 @@ class Ridge:
         )
 
 
-def trace_ridge(data: Likelihood, prior: Prior) -> Ridge:
+def trace_ridge(
+    data: Likelihood, prior: Prior, like: Ridge | None = None, excess: float | None = None
+) -> Ridge:
+    """A ridge ``like`` this one gives the climb its start. A given ``excess`` is held."""
     x = np.tile(prior.mean, (len(_FIRST_ROW), 1))
     x[:, SIZE] = np.log(np.clip(data.depth, 1e-6, 0.8)) / 2
-    row, excess = Trials(data, _FIRST_ROW, x), 1.0
+    if like:
+        x[:, prior.free] = like.at(_FIRST_ROW.clip(*like.best.shape[[0, -1]])).x[:, prior.free]
+    row = Trials(data, _FIRST_ROW, x)
     for _ in range(_MOST_ZOOMS):
         ridge = _climbed(row, prior, excess)
         shape, height = ridge.best.shape, ridge.log_evidence
@@ -196,15 +208,15 @@ def trace_ridge(data: Likelihood, prior: Prior) -> Ridge:
         low, high = max(relevant[0] - 1, 0), min(relevant[-1] + 1, len(shape) - 1)
         if len(relevant) >= _RESOLVED or high - low == len(shape) - 1:
             break
-        row, excess = ridge.at(np.linspace(shape[low], shape[high], len(shape))), ridge.excess
+        row = ridge.at(np.linspace(shape[low], shape[high], len(shape)))
     return ridge
 
 
-def _climbed(row: Trials, prior: Prior, excess: float) -> Ridge:
+def _climbed(row: Trials, prior: Prior, held_excess: float | None) -> Ridge:
     """By Gauss and Newton, for all shapes at once. A step that loses is halved."""
     data, free, count = row.data, prior.free, len(row.shape)
     x, trial, step = row.x.copy(), row.x.copy(), np.zeros_like(row.x)
-    size, active = int(free.sum()), np.arange(count)
+    size, active, excess = int(free.sum()), np.arange(count), 1.0
     # The data's part and the prior's are kept apart, since the noise is scaled up on the way.
     normal = np.zeros((2, count, size + 1, size + 1))
     normal[:, :, 0, 0] = np.inf
@@ -214,7 +226,8 @@ def _climbed(row: Trials, prior: Prior, excess: float) -> Ridge:
         better = cost < old[active]
         normal[:, active[better]], x[active[better]] = tried[:, better], trial[active[better]]
         step[active[~better]] /= 2
-        excess = max((normal[0, :, 0, 0].min() + data.misfit) / max(data.bins - 4, 1), 1)
+        least = normal[0, :, 0, 0].min() + data.misfit
+        excess = held_excess or max(least / max(data.bins - 4, 1), 1)
         total = normal[0] / excess + normal[1]
         chi2, slope = total[:, 0, 0], total[:, 1:, 0]
         covariance = np.linalg.inv(total[:, 1:, 1:] + np.eye(size))

@@ -12,7 +12,7 @@ from astropy.table import Table
 from tqdm import trange
 
 from ..ephemeris.prepare import clean_curve
-from ..inputs.curve import Curve, LightCurves
+from ..inputs.curves.curve import Curve, LightCurves
 from ..inputs.ephemeris import Days, OtherSignals, checked_duration
 from ..inputs.quantities import positive_days, whole_number
 from ..inputs.signal import Signal

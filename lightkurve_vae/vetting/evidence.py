@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..inputs.curve import Curve
+from ..inputs.curves.curve import Curve
 from ..inputs.ephemeris import Ephemeris
 from ..noise.model import USUAL_DURATION
 from ..numerics.arrays import Floats, subsample

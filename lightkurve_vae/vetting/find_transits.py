@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import astropy.units as u
 
 from ..ephemeris.prepare import clean_curve
-from ..inputs.curve import LightCurves
+from ..inputs.curves.curve import LightCurves
 from ..inputs.ephemeris import Days, OtherSignals
-from ..inputs.pixels import Pixels
+from ..inputs.pixels.stamps import Pixels
 from ..inputs.star import Star
 from ..lpp.map import LPPMap
 from ..thresholds import Thresholds
@@ -66,7 +66,7 @@ def find_transits(
     System
         A sequence of `Report`, strongest first. It is empty if nothing is significant.
     """
-    from ..inputs.pixels import read_pixels, with_pixel_headers
+    from ..inputs.pixels.stamps import read_pixels, with_pixel_headers
     from .methods import Methods
     from .system import System
 

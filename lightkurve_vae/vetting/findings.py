@@ -24,7 +24,7 @@ from ..checks.transit_checks import transit_checks
 from ..classifier.probabilities import Position, Probabilities
 from ..ephemeris.settle import has_moved, settle
 from ..inputs.ephemeris import Ephemeris
-from ..inputs.pixels import Stamp
+from ..inputs.pixels.stamps import Stamp
 from ..inputs.signal import Signal
 from ..inputs.star import Star, chosen_star
 from ..lpp.likeness import TransitLikeness

@@ -10,7 +10,7 @@ from ..plots.files import as_img
 from ..plots.layout import PAGE_WIDTH, row_widths
 from ..result import html_list, html_table
 from .panels import CURVE_HEIGHT, PANEL_HEIGHT, light_curve_rows, panel_rows, verdict_color
-from .words import NEIGHBOURS_TITLE, CheckLine, Words, neighbour_rows
+from .words import NEIGHBOURS_TITLE, NOT_VALIDATED_TITLE, CheckLine, Words, neighbour_rows
 
 if TYPE_CHECKING:
     from .report import Report
@@ -44,6 +44,7 @@ def report_html(report: "Report") -> str:
         _section("Checks", f'<table class="checks">{"".join(map(_check, words.checks))}</table>'),
         _section("Warnings", warnings and f'<div class="warnings">{warnings}</div>'),
         f'<div class="numbers">{numbers}</div>',
+        _section(NOT_VALIDATED_TITLE, html_list(words.not_validated)),
         *(row_html(row, CURVE_HEIGHT) for row in light_curve_rows(report)),
         *(row_html(row, PANEL_HEIGHT, "charts panels") for row in panel_rows(report)),
         _section(NEIGHBOURS_TITLE, _neighbours(neighbour_rows(report))),

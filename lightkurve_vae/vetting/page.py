@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from ..plots.sheet import Cell, Sheet
 from ..plots.style import DATA, DOUBT_TEXT, FAIL_TEXT, INK, PASS_TEXT
 from .panels import CURVE_HEIGHT, PANEL_HEIGHT, light_curve_rows, panel_rows, verdict_color
-from .words import NEIGHBOURS_TITLE, Words, neighbour_rows
+from .words import NEIGHBOURS_TITLE, NOT_VALIDATED_TITLE, Words, neighbour_rows
 
 if TYPE_CHECKING:
     from .report import Report
@@ -22,6 +22,10 @@ def report_sheet(report: "Report") -> Sheet:
         sheet.line(Cell(line))
     _checks_and_warnings(sheet, words)
     _numbers(sheet, words)
+    if words.not_validated:
+        sheet.heading(NOT_VALIDATED_TITLE)
+    for reason in words.not_validated:
+        sheet.line(Cell("•", 0.015), Cell(reason, 0.985))
     sheet.skip()
     for row in light_curve_rows(report):
         sheet.row(row, CURVE_HEIGHT)

@@ -10,6 +10,7 @@ from ..result import with_error
 from ..transit.plots import fit_chart
 from ..transit.timing_plots import depths_chart, each_transit_chart, o_minus_c_chart
 from ..vae.plots import embedding_chart, latent_chart
+from ..validation.plots import validation_charts
 from . import verdict
 from .curve_charts import curve_rows
 
@@ -52,7 +53,10 @@ def panel_rows(report: "Report") -> list[list[Panel]]:
     models.append(latent_chart(report.neighborhood))
     if report.difference_image is not None:
         tests.append(difference_chart(report.difference_image))
-    return rows + [[Panel(chart, 1 / len(row)) for chart in row] for row in (tests, models)]
+    even = [tests, models]
+    if report.validation is not None:
+        even.insert(1, validation_charts(report.validation))
+    return rows + [[Panel(chart, 1 / len(row)) for chart in row] for row in even]
 
 
 def _odd_even_chart(report: "Report") -> Chart:

@@ -1,14 +1,22 @@
 """The result of ``vet``."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+import astropy.units as u
+from astropy.table import Table
+from pandas import DataFrame
+
 from ..classifier.probabilities import Probabilities
-from ..inputs.pixels import Stamp
+from ..inputs.pixels.stamps import Stamp
 from ..inputs.signal import Signal
 from ..inputs.star import Star
 from ..lpp.likeness import TransitLikeness
 from ..posterior.observed import Observed
+from ..thresholds import DEFAULT, Thresholds
 from ..transit.planet import Planet
 from ..transit.result import TransitFit
 from ..vae.embedding import Embedding
@@ -16,11 +24,14 @@ from .evidence import Evidence
 from .findings import Findings, examine
 from .methods import Methods
 from .saving import Saveable
+from .verdict import CANDIDATE
 from .words import Words
 
 if TYPE_CHECKING:
     from ..plots.sheet import Sheet
     from ..posterior.result import Posterior
+    from ..validation.contrast import ContrastSource
+    from ..validation.result import Validation
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -54,6 +65,8 @@ class Report(Findings, Saveable):
         That a search of noise alone gives as high a peak. None unless a search found the signal.
     excluded : tuple of Ephemeris
         The star's other signals, whose transits were left out.
+    validation : Validation or None
+        Shown on the page, in place of one without follow-up. `Validation.report` sets it.
     tests : Dips
         The measurements behind the checks ``snr`` and ``odd_even``.
     """
@@ -67,6 +80,7 @@ class Report(Findings, Saveable):
     prior: tuple[float, float]
     evidence: Evidence
     observed: Observed
+    validation: "Validation | None" = None
 
     @classmethod
     def of(
@@ -157,6 +171,54 @@ class Report(Findings, Saveable):
             limb_darkening=limb_darkening,
             limb_darkening_err=limb_darkening_err,
         )[0]
+
+    def validate(
+        self,
+        *,
+        nearby_stars: Table | DataFrame | str | Path | None = None,
+        contrast_curve: "ContrastSource | list[str | Path] | None" = None,
+        contrast_band: str | float | u.Quantity | None = None,
+        exclusion_radius: float | u.Quantity | None = None,
+        seed: int = 0,
+        thresholds: Thresholds | None = None,
+    ) -> "Validation":
+        """The probability that the signal is no planet of this star, and whether it is validated.
+
+        Parameters
+        ----------
+        nearby_stars : Table, DataFrame or path, optional
+            A cone search of the TIC or of Gaia around the target, with the target in it.
+        contrast_curve : path, list of paths, Table or pair of arrays, optional
+            Separations in arcseconds, and the magnitudes below the target at which a companion
+            would have shown there.
+        contrast_band : str, float or Quantity, optional
+            Its filter, such as "K", or its wavelength. By default the file's header or name says.
+        exclusion_radius : float or Quantity, optional
+            The arcseconds from the target beyond which you have ruled out the source.
+        seed : int
+            The same seed gives the same numbers, and another moves them by about ``fpp_err``.
+        thresholds : Thresholds, optional
+            The limits that ``validated`` asks for.
+
+        Raises
+        ------
+        ValueError
+            If the star's radius is not known, if there is no dip, or if an input is not valid.
+        """
+        from ..validation.follow_up import sky_of
+        from ..validation.weigh import validate
+
+        sky, warnings = sky_of(self, nearby_stars, contrast_curve, contrast_band, exclusion_radius)
+        return validate(self, sky, warnings, seed, thresholds or DEFAULT)
+
+    @cached_property
+    def shown_validation(self) -> "Validation | None":
+        """That of the page. A planet candidate of a known star has one without any follow-up."""
+        if self.validation or self.verdict != CANDIDATE:
+            return self.validation
+        with suppress(ValueError):
+            return self.validate()
+        return None
 
     def to_text(self) -> str:
         """The verdict, the checks, the warnings and the numbers, for a terminal."""

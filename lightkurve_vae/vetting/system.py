@@ -9,9 +9,9 @@ from astropy.table import Table
 
 from ..ephemeris.settle import settle
 from ..ephemeris.several import alone, find_signals
-from ..inputs.curve import Curve
+from ..inputs.curves.curve import Curve
 from ..inputs.ephemeris import Days
-from ..inputs.pixels import Stamp
+from ..inputs.pixels.stamps import Stamp
 from ..inputs.quantities import whole_number
 from ..inputs.signal import Signal
 from ..inputs.star import Star

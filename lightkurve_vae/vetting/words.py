@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 Rows = dict[str, str]
 NEIGHBOURS_TITLE = "Most alike among catalogued signals"
+NOT_VALIDATED_TITLE = "What validation still needs"
 _OUTCOME_ORDER = ("fail", "pass", "not tested")
 _MOST_ALIASES, _NEIGHBOURS = 4, 5
 # Below this, a false-alarm probability is an extrapolation from the trials on real noise.
@@ -38,6 +39,7 @@ class Words:
     warnings: list[str]
     numbers: dict[str, Rows]
     small_print: list[str]
+    not_validated: tuple[str, ...]
 
     @classmethod
     def of(cls, report: "Report") -> "Words":
@@ -53,6 +55,7 @@ class Words:
             warnings=[warning for warning in report.warnings if warning not in said],
             numbers={title: rows for title, rows in _numbers(report).items() if rows},
             small_print=[f"{report.odds.caveat}.", f"Models: {models}."],
+            not_validated=report.shown_validation.reasons if report.shown_validation else (),
         )
 
     def as_text(self) -> str:
@@ -61,6 +64,7 @@ class Words:
             "Checks": [f"{c.outcome:{width}}  {c.names}: {c.message}" for c in self.checks],
             "Warnings": [f"- {warning}" for warning in self.warnings],
             **{title: _lines(rows) for title, rows in self.numbers.items()},
+            NOT_VALIDATED_TITLE: [f"- {reason}" for reason in self.not_validated],
         }
         blocks = ["\n".join(f"  {line}" for line in self.lead)]
         blocks += ["\n  ".join([title, *lines]) for title, lines in parts.items() if lines]
@@ -115,13 +119,14 @@ def _numbers(report: "Report") -> dict[str, Rows]:
     """A fit to noise, or to a fold at a wrong period, gives numbers that must not be quoted."""
     fitted = report.fit.converged and report.verdict not in (NO_SIGNAL, WRONG_PERIOD)
     fitted = fitted and report.tests.present
-    image = report.difference_image
+    image, validation = report.difference_image, report.shown_validation
     return {
         "Ephemeris": _ephemeris_rows(report),
         "Signal": _signal_rows(report),
         "Transit fit": _fit_rows(report) if fitted else {},
         "Planet, if it is one": report.planet.rows() if fitted else {},
         "Star": _star_rows(report.star),
+        "Validation": validation.rows() if validation else {},
         "Source in the pixels": image.rows() if image is not None and image.is_clear else {},
     }
 

@@ -7,7 +7,7 @@ from scipy.signal import butter, freqz
 from sklearn.decomposition import PCA
 
 from lightkurve_vae.detrend.detrenders import mena2021
-from lightkurve_vae.inputs.curve import read_curve
+from lightkurve_vae.inputs.curves.curve import read_curve
 from lightkurve_vae.inputs.signal import Signal
 from lightkurve_vae.numerics.arrays import Bools, Floats
 

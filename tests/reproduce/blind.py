@@ -6,7 +6,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 from lightkurve import LightCurveCollection
 
-from lightkurve_vae.inputs.curve import read_curve
+from lightkurve_vae.inputs.curves.curve import read_curve
 from lightkurve_vae.numerics.rates import Rate
 from lightkurve_vae.vetting.completeness import PERIOD_TOLERANCE
 from lightkurve_vae.vetting.methods import Methods

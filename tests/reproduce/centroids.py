@@ -9,7 +9,7 @@ import pandas as pd
 
 from lightkurve_vae.checks.centroid import check_centroid
 from lightkurve_vae.ephemeris.prepare import prepare
-from lightkurve_vae.inputs.curve import Curve, read_curve
+from lightkurve_vae.inputs.curves.curve import Curve, read_curve
 from lightkurve_vae.inputs.signal import Signal
 from lightkurve_vae.numerics.noise import white_noise
 from lightkurve_vae.numerics.rates import Rate

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import lightkurve_vae as lkv
-from lightkurve_vae.inputs.curve import Curve
+from lightkurve_vae.inputs.curves.curve import Curve
 from lightkurve_vae.numerics.arrays import wrap
 from lightkurve_vae.numerics.noise import white_noise
 from lightkurve_vae.numerics.rates import Rate

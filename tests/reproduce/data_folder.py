@@ -12,7 +12,7 @@ import pandas as pd
 from astropy.time import Time
 from lightkurve import LightCurve, LightCurveCollection
 
-from lightkurve_vae.inputs.curve import Curve
+from lightkurve_vae.inputs.curves.curve import Curve
 from lightkurve_vae.inputs.ephemeris import Ephemeris
 from lightkurve_vae.inputs.signal import Signal
 from lightkurve_vae.inputs.time_system import MISSION_FORMATS, TimeSystem

@@ -13,7 +13,7 @@ import pandas as pd
 
 from lightkurve_vae.ephemeris.blind import strongest
 from lightkurve_vae.ephemeris.prepare import clean_curve
-from lightkurve_vae.inputs.curve import Curve, read_curve
+from lightkurve_vae.inputs.curves.curve import Curve, read_curve
 from lightkurve_vae.numerics.arrays import median
 from lightkurve_vae.numerics.rates import Rate
 from lightkurve_vae.search.limits import Limits

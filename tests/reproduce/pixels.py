@@ -15,8 +15,8 @@ from scipy import ndimage
 from lightkurve_vae.checks.check import Check
 from lightkurve_vae.checks.pixels import check_pixels
 from lightkurve_vae.ephemeris.prepare import prepare
-from lightkurve_vae.inputs.curve import read_curve
-from lightkurve_vae.inputs.pixels import Stamp, light_curves, read_pixels
+from lightkurve_vae.inputs.curves.curve import read_curve
+from lightkurve_vae.inputs.pixels.stamps import Stamp, light_curves, read_pixels
 from lightkurve_vae.inputs.signal import Signal
 from lightkurve_vae.inputs.time_system import MISSION_FORMATS, ORIGIN, ZEROS
 from lightkurve_vae.numerics.arrays import Floats, wrap

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from lightkurve_vae.classifier.inputs import classifier_inputs
 from lightkurve_vae.classifier.probabilities import Classifier
-from lightkurve_vae.inputs.curve import read_curve
+from lightkurve_vae.inputs.curves.curve import read_curve
 from lightkurve_vae.inputs.signal import Signal
 from lightkurve_vae.inputs.star import Star
 from lightkurve_vae.models.runner import run_together

@@ -15,10 +15,12 @@ from . import (
     long_chain,
     lpp_folds,
     lpp_raw,
+    own_priors,
     pixels,
     probabilities,
     search,
     transit_times,
+    validation,
     variable_stars,
     verdicts,
 )
@@ -44,6 +46,10 @@ PARTS = {
     "pixels": pixels.evaluate,
     "probabilities": probabilities.evaluate,
     "verdicts": verdicts.evaluate,
+    "vespa": validation.beside_vespa,
+    "impostors": validation.impostors,
+    "fpp-calibration": own_priors.calibration,
+    "brute-force": own_priors.beside_brute_force,
     "reconstruction": autoencoders.reconstruction,
     "representation": autoencoders.representation,
 }

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from lightkurve_vae.ephemeris.blind import search
-from lightkurve_vae.inputs.curve import Curve
+from lightkurve_vae.inputs.curves.curve import Curve
 from lightkurve_vae.inputs.signal import Signal
 from lightkurve_vae.inputs.star import Star
 from lightkurve_vae.numerics.arrays import Floats

@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from lightkurve_vae.inputs.curve import Curve
+from lightkurve_vae.inputs.curves.curve import Curve
 from lightkurve_vae.inputs.signal import Signal
 from lightkurve_vae.lpp.map import LPPMap
 from lightkurve_vae.lpp.recipe import LPPRecipe

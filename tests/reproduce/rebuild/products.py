@@ -9,7 +9,7 @@ from astropy.time import Time
 from lightkurve import LightCurve
 
 from lightkurve_vae.ephemeris.prepare import clean_curve
-from lightkurve_vae.inputs.curve import Curve
+from lightkurve_vae.inputs.curves.curve import Curve
 from lightkurve_vae.simulation.injection import log_uniform
 
 from ..data_folder import DataFolder, survey_ephemeris

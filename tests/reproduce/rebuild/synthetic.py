@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from lightkurve_vae.ephemeris.prepare import clean_curve
-from lightkurve_vae.inputs.curve import Curve
+from lightkurve_vae.inputs.curves.curve import Curve
 from lightkurve_vae.inputs.signal import Signal
 from lightkurve_vae.simulation.injection import inject, log_uniform, random_ephemeris
 from lightkurve_vae.simulation.simulate import spots

@@ -1,0 +1,1 @@
+"""Light curves: reading them, and cleaning them into one `Curve`."""

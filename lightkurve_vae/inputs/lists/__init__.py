@@ -1,0 +1,1 @@
+"""Lists of signals and of stars, and finding their files."""

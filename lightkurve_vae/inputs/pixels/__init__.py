@@ -1,0 +1,1 @@
+"""Target pixel files and cutouts."""

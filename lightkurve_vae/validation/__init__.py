@@ -1,0 +1,1 @@
+"""The probability that a signal is no planet of its star: scenarios, priors and follow-up."""
