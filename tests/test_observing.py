@@ -38,7 +38,7 @@ def test_the_clock_and_the_sky_are_astropys():
 
 def test_dates_beyond_astropys_tables_need_no_download(recwarn):
     table = EPHEMERIS.predict("2040-01-01", "2040-01-03", location=LA_SILLA)
-    assert table["time_utc"][0].value.startswith("2040-01-0") and not recwarn.list
+    assert not recwarn.list and table["time_utc"][0].value.startswith("2040-01-0")
     assert not len(EPHEMERIS.predict("2040-01-01 00:00", "2040-01-01 00:01", location=LA_SILLA))
 
 

@@ -12,6 +12,7 @@ from lightkurve_vae.checks.pixels import check_pixels
 from lightkurve_vae.ephemeris.prepare import prepare
 from lightkurve_vae.inputs.ephemeris import Ephemeris
 from lightkurve_vae.inputs.pixels.stamps import light_curves, read_pixels
+from lightkurve_vae.inputs.star import Star
 from lightkurve_vae.position.difference import difference_image
 from lightkurve_vae.transit.model import with_depth
 from lightkurve_vae.views.fold import fold
@@ -260,3 +261,15 @@ def test_the_pixels_headers_serve_the_light_curves_made_from_them():
     assert "CROWDSAP" not in curves[1].meta
     other = files[1].to_lightcurve(aperture_mask="all")
     assert other.vet(PLANET, pixels=files).planet.flux_share == 1
+
+
+@pytest.mark.parametrize("on_target", [True, False])
+def test_the_pixels_clear_a_neighbour_or_make_it_the_source(on_target):
+    tpf = scene([(0, 5e3, 2e-3 * on_target), (1.2 + 0.9j, 2e3, 6e-3 * (not on_target))], turn=0.7)
+    east, north = np.array([[0, 1.2, 6], [0, 0.9, 0]]) * SCALE / 3600
+    stars = {"ra": RA + east / np.cos(np.radians(DEC)), "dec": DEC + north, "Tmag": [11, 12, 19]}
+    star = Star(0.9, 4.5, 5400, position=(RA, DEC))
+    found = tpf.vet(PLANET, star=star).validate(nearby_stars=stars)
+    assert found.nearby_stars["cleared_by"][1] == ("pixels" if on_target else "")
+    assert found.nfpp < 1e-4 if on_target else found.nfpp > 0.95
+    assert found.plot().axes[1].images

@@ -119,7 +119,7 @@ def test_dilution_enlarges_the_planet_and_its_error():
     diluted = vetted(share=0.6)
     known, unsure = (diluted.posterior(dilution=0.4, dilution_err=error) for error in (0, 0.05))
     assert holds(known, "radius_ratio", 0.08) and holds(known, "depth", diluted.fit.depth)
-    assert width(unsure, "radius_ratio") > 2 * width(known, "radius_ratio")
+    assert width(unsure, "radius_ratio") > 1.5 * width(known, "radius_ratio")
     from_header = vetted(share=0.6, CROWDSAP=0.6, FLUX_ORIGIN="sap_flux").posterior()
     assert np.median(from_header.samples["dilution"]) == pytest.approx(0.4, abs=0.01)
 

@@ -11,13 +11,13 @@ from astropy.time import Time
 from helpers import curve, warned
 
 import lightkurve_vae as lkv
+from lightkurve_vae.ephemeris.drift import Drift
 from lightkurve_vae.ephemeris.prepare import prepare
 from lightkurve_vae.simulation.simulate import eclipses
 from lightkurve_vae.transit.aliases import shortest_period
 from lightkurve_vae.transit.ephemeris_fit import fit_line
 from lightkurve_vae.transit.measurement import Measurement
 from lightkurve_vae.transit.model import with_depth
-from lightkurve_vae.views.drift import Drift
 
 pytestmark = pytest.mark.filterwarnings("error")
 STEP, PERIOD, EPOCH, DURATION = 10 / 1440, 3.7, 1401.2, 0.11

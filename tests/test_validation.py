@@ -188,7 +188,8 @@ def test_more_planets_and_fewer_binaries_pass_than_with_vespa(data):
     assert validation.seed_changes(table).max() < 1.25
 
 
-def test_a_brute_force_sum_agrees(neptune):
-    assert own_priors.brute_force(neptune, steps=45)[0] == pytest.approx(
-        neptune.validate().fpp, rel=0.2
-    )
+def test_a_brute_force_sum_agrees():
+    report = vetted(planet(0.02, 0.5))
+    found = report.validate()
+    expected = own_priors.brute_force(report, steps=45)
+    assert (found.fpp, found.p_binary) == pytest.approx(expected, rel=0.2)

@@ -99,7 +99,7 @@ class Validation(Result):
 
     def _share(self, rows: Bools, factor: Any = 1.0) -> float:
         weight = np.asarray(self.scenarios["probability"]) * factor
-        return float(weight[rows].sum() / weight.sum())
+        return float(weight[rows].sum() / (weight[rows].sum() + weight[~rows].sum()))
 
     def plot(self) -> "Figure":
         """The probability of each scenario and, if they were given, the nearby stars."""

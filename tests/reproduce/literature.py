@@ -41,10 +41,8 @@ def differences(data: DataFolder, planets: pd.DataFrame) -> Iterator[dict[str, A
         exclude = [survey_ephemeris(other, True) for other in others[others.dip_seen].itertuples()]
         with suppress(ValueError):
             report = data.survey_curve(row.star).vet(survey_ephemeris(row, True), exclude=exclude)
-            ours, period = (
-                report.posterior(draws=1000).summary().loc["radius_ratio"],
-                report.ephemeris,
-            )
+            ours = report.posterior(draws=1000).summary().loc["radius_ratio"]
+            period, error = report.ephemeris.period.value, report.ephemeris.period_err
             miss = ours["median"] - row.ratio
             errors = (ours["lower_err"], row.up) if miss > 0 else (ours["upper_err"], row.down)
             yield {
@@ -53,7 +51,7 @@ def differences(data: DataFolder, planets: pd.DataFrame) -> Iterator[dict[str, A
                 "split": row.split,
                 "ratio": ours["median"] / row.ratio,
                 "sigma": miss / np.hypot(*errors),
-                "period_sigma": (period.period.value - row.period_days) / period.period_err.value,
+                "period_sigma": np.nan if error is None else (period - row.period_days) / error.value,
                 "warnings": tuple(report.warnings_by_topic),
             }
 
@@ -68,7 +66,7 @@ def evaluate(data: DataFolder, output: Output) -> None:
                 "Ours over theirs": f"{rows.ratio.median():.3f}",
                 "Within 1 sigma": Rate.of(rows.sigma.abs() < 1),
                 "Over 3 sigma off": Rate.of(rows.sigma.abs() > 3),
-                "Period within 1 sigma": Rate.of(rows.period_sigma.abs() < 1),
+                "Period within 1 sigma": Rate.of(rows.period_sigma.dropna().abs() < 1),
             }
             for product, rows in [*table.groupby("product"), ("all", table)]
             if len(rows) >= 5

@@ -21,7 +21,7 @@ from lightkurve_vae.transit.eccentricity import transiting_orbits
 from lightkurve_vae.transit.likelihood import Likelihood
 from lightkurve_vae.transit.model import SOLAR_ORBIT, Transit, orbit_of
 from lightkurve_vae.transit.planet import EARTH_RADII_PER_SOLAR
-from lightkurve_vae.transit.shapes import Shapes
+from lightkurve_vae.transit.shapes import SUN_LIKE_LIMB_DARKENING, Shapes, light_lost
 from lightkurve_vae.validation import priors, weigh
 from lightkurve_vae.validation.blends import Fits
 from lightkurve_vae.validation.follow_up import sky_of
@@ -78,7 +78,7 @@ def drawn_system(curve: Curve, star: lkv.Star, sky: Sky, rng: Any) -> tuple[str,
         )
         chord = ((1 + ratio) ** 2 - impact**2).clip(0) / (orbit**2 - impact**2).clip(1e-9)
         duration = systems.period / np.pi * np.arcsin(np.sqrt(chord).clip(max=0.7))
-        depth = systems.share * Shapes(ratio.clip(max=4), impact).depth
+        depth = systems.share * light_lost(ratio, impact, *SUN_LIKE_LIMB_DARKENING)
         snr = 0.8 * depth / noise * np.sqrt(len(curve.time) * duration / period)
         shows = (snr > _LEAST_SNR) & (depth < _DEEPEST) & (duration > curve.cadence)
         secondary = np.zeros(_DRAWS) if kind == PLANET else systems.secondary
