@@ -52,15 +52,16 @@ def test_a_grazing_eclipse_is_fitted_and_flagged():
 
 
 def test_the_stated_errors_cover_the_truth():
-    covered = []
+    sigmas = []
     for seed in range(100):
         rng = np.random.default_rng(seed)
-        depth, impact = 10 ** rng.uniform(-3.2, -2.2), rng.uniform(0, 0.85)
+        depth, impact = 10 ** rng.uniform(-3.2, -2.2), rng.uniform(0, 1)
         star = lkv.simulate("k2", period=rng.uniform(2, 9), depth=depth, impact=impact, seed=seed)
         fit, known = star.fit_transit(star.ephemeris), star.ephemeris
         truth = with_depth(known.period.value, known.duration.value, depth, impact).radius_ratio
-        covered.append(abs(fit.radius_ratio - truth) < fit.radius_ratio_err)
-    assert 0.55 <= np.mean(covered) <= 0.8
+        sigmas.append(abs(fit.radius_ratio - truth) / fit.radius_ratio_err)
+    # The error is widened for the long tail of grazing shapes, so it covers more than 68%.
+    assert 0.6 <= np.mean(np.less(sigmas, 1)) <= 0.9 and np.mean(np.greater(sigmas, 3)) <= 0.02
 
 
 def test_a_fit_to_nothing_says_so():

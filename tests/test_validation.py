@@ -189,7 +189,8 @@ def test_more_planets_and_fewer_binaries_pass_than_with_vespa(data):
 
 
 def test_a_brute_force_sum_agrees():
-    report = vetted(planet(0.02, 0.5))
+    # A grid that is quick enough for a test resolves only a faint transit's likelihood.
+    report = vetted(planet(0.012, 0.5))
     found = report.validate()
     expected = own_priors.brute_force(report, steps=45)
     assert (found.fpp, found.p_binary) == pytest.approx(expected, rel=0.2)

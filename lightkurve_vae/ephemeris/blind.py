@@ -35,8 +35,8 @@ _DOUBTFUL = (-1.0, 8.0)
 _FALSE_ALARMS_WHEN_FAST = 8.0
 # Up to this many transits are also timed with a shape that lasts this share of their stack.
 _FEW_EVENTS, _SHORTER = 20, 0.65
-# Two scans have found the same signal if its periods agree to this share.
-_SAME_PERIOD = 0.01
+# Two trials have found the same signal if its periods and its durations agree to these shares.
+_SAME_PERIOD, _SAME_DURATION = 0.01, 0.15
 # Any detrender keeps a transit with two durations, and this many points, unbroken on each side.
 _AMPLE_POINTS, _LONE_POINTS = 20, 4
 # Unbroken data have at least this share of their cadences.
@@ -112,14 +112,14 @@ def _best(peaks: Peaks, curve: Curve, limits: Limits, detrend: str | None) -> Fo
     points, tried, ranked = peaks
     for found in ranked:
         try:
-            rough, signal = _timed(found, curve, points, limits)
+            rough, signal, is_sure = _timed(found, curve, points, limits)
             signal = replace(signal, curve=curve.without_spikes(signal.period))
             if not can_be_folded(signal):
                 continue
             doubtful = _DOUBTFUL[0] < found.statistic < _DOUBTFUL[1]
             if doubtful and rough.fold.dips.snr > DEFAULT.snr:
                 signal = with_second_look(signal, found.statistic, detrend)
-            if rough.fold.dips.snr > _CLEAR_SNR and not is_plain(rough):
+            if rough.fold.dips.snr > _CLEAR_SNR and not (is_sure and is_plain(rough)):
                 signal = settle(Measurement(signal, detrend), limits).signal
         except ValueError:  # The fold has no data in transit, or none outside.
             continue
@@ -131,13 +131,13 @@ def _best(peaks: Peaks, curve: Curve, limits: Limits, detrend: str | None) -> Fo
 
 def _timed(
     found: Confirmed, curve: Curve, points: BinnedFlux, limits: Limits
-) -> tuple[Measurement, Signal]:
-    """The peak's transits, and the signal that their times give."""
+) -> tuple[Measurement, Signal, bool]:
+    """The peak's transits, the signal that their times give, and whether its duration is sure."""
     rough = _on_the_scans_baseline(found, curve, points, limits)
     if not rough.line:
-        return rough, _within_a_cell(rough.signal)
+        return rough, _within_a_cell(rough.signal), True
     if found.peak.seen > _FEW_EVENTS or rough.fold.dips.snr < DEFAULT.snr:
-        return rough, rough.fitted
+        return rough, rough.fitted, True
     # A few transits that are out of step stack up to a long V, and a long shape cannot time them.
     shorter = rough.at(replace(rough.signal, duration=_SHORTER * found.duration))
     trials = []
@@ -146,7 +146,9 @@ def _timed(
         shape = best_shape(points, signal.period, signal.epoch, scales, points.cadence)
         trials.append((shape.snr, one, replace(signal, duration=shape.duration)))
     snr, best, signal = max(trials, key=itemgetter(0))
-    return (best, signal) if snr else (rough, rough.fitted)
+    longer, briefer = (trial.duration for _, _, trial in trials)
+    is_sure = abs(briefer / longer - 1) < _SAME_DURATION
+    return (best, signal, is_sure) if snr else (rough, rough.fitted, False)
 
 
 def _on_the_scans_baseline(

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..inputs.signal import Signal
 from ..inputs.star import chosen_star
-from ..numerics.arrays import wrap
+from ..numerics.arrays import Bools, wrap
 from ..search.duration import LONGEST_SHARE, estimate_duration
 from ..search.limits import Limits
 from ..thresholds import DEFAULT
@@ -31,6 +31,8 @@ _AGREEMENT_SIGMA = 3.0
 _SMEARED_DURATION = 1.25
 # A better ephemeris costs no more S/N than a V's longer duration and a new noise estimate do.
 _KEPT_SNR = 0.7
+# A flat event is a missing transit if one of the usual depth would have had this S/N.
+_MISSING_SIGMA = 4.5
 # Each round sharpens the shape with which the next one times the transits.
 _ROUNDS = 3
 # Aligning would make a transit out of noise, unless most events are clear on their own.
@@ -79,7 +81,8 @@ def is_plain(measured: Measurement) -> bool:
     repetition, scatter = measured.repetition, measured.timing_scatter
     if repetition.single or repetition.factor != 1 or measured.fitted.aliases:
         return False
-    wanders = (scatter and scatter.is_clear) or track_transits(measured.fold) is not None
+    wanders = (scatter and scatter.is_clear) or (_is_flat(measured) & measured.events.whole).any()
+    wanders = wanders or track_transits(measured.fold) is not None
     return not (wanders or measured.fold.dips.odd_even_differ)
 
 
@@ -236,10 +239,11 @@ def _aligned(signal: Signal, current: Measurement) -> Signal:
 
 def _among_aliases(current: Measurement) -> Measurement:
     signal = current.signal
-    longer = [period for period in signal.aliases if period > signal.period]
-    if longer and _lacks_a_transit(current):
+    for longer in sorted(period for period in signal.aliases if period > signal.period):
         # The scan does not count the part of a transit that this period puts at the data's edge.
-        moved = current.at(replace(signal, period=min(longer), period_err=None, aliases=()))
+        if not (_is_flat(current) & ~current.events.usable).any():
+            break
+        moved = current.at(replace(signal, period=longer, period_err=None, aliases=()))
         current = _polished(moved, moved.signal)
         signal = current.signal
     if not (signal.aliases and current.fits) or current.solution.failure:
@@ -249,11 +253,10 @@ def _among_aliases(current: Measurement) -> Measurement:
     return current if best.period == signal.period else current.at(best)
 
 
-def _lacks_a_transit(current: Measurement) -> bool:
-    events = current.events
-    depth = current.shape[0].depth
-    flat = np.abs(events.snr) < _AGREEMENT_SIGMA
-    return bool((flat & ~events.usable & (depth > DEFAULT.snr * events.depth_err)).any())
+def _is_flat(current: Measurement) -> Bools:
+    """The events that show no dip, where one of the usual depth would be clear."""
+    events, depth = current.events, current.shape[0].depth
+    return (np.abs(events.snr) < _AGREEMENT_SIGMA) & (depth > _MISSING_SIGMA * events.depth_err)
 
 
 def _as_single(current: Measurement) -> Measurement:

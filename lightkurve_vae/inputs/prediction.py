@@ -9,7 +9,7 @@ from astropy.time import Time
 
 from ..numerics.arrays import wrap
 from .quantities import as_days
-from .time_system import LEAST_FULL_JD, ZEROS, TimeSystem
+from .time_system import LEAST_FULL_JD, ZEROS, TimeSystem, offline
 
 _WINDOW_SIGMAS = 3
 _MOST_TRANSITS = 1_000_000
@@ -70,7 +70,8 @@ def _time_system(epoch_time: Any) -> tuple[TimeSystem, float]:
 def _days(system: TimeSystem, when: Any, name: str) -> float:
     if isinstance(when, str):
         try:
-            when = Time(when)
+            with offline():
+                when = Time(when)
         except ValueError:
             raise ValueError(f"{name} must be a date such as '2027-03-01', not {when!r}.") from None
     is_absolute = isinstance(when, Time) or as_days(when, name) > LEAST_FULL_JD

@@ -232,7 +232,8 @@ def _climbed(row: Trials, prior: Prior, held_excess: float | None) -> Ridge:
         chi2, slope = total[:, 0, 0], total[:, 1:, 0]
         covariance = np.linalg.inv(total[:, 1:, 1:] + np.eye(size))
         full = np.zeros_like(x)
-        full[:, free] = -np.einsum("nij,nj->ni", covariance, slope)
+        room = (LOWER - x)[:, free], (UPPER - x)[:, free]
+        full[:, free] = _within_bounds(covariance, slope, *room)
         full /= np.maximum(np.abs(full / _LONGEST_STEP).max(1, keepdims=True), 1)
         step[active[better]] = full[active[better]]
         trial = (x + step).clip(LOWER, UPPER)
@@ -247,6 +248,23 @@ def _climbed(row: Trials, prior: Prior, held_excess: float | None) -> Ridge:
     log_evidence = (np.linalg.slogdet(covariance)[1] - chi2) / 2
     settled = bool(gain[log_evidence.argmax()] < _UNSETTLED)
     return Ridge(row._replace(x=x), prior, covariance, log_evidence, excess, settled)
+
+
+def _within_bounds(covariance: Floats, slope: Floats, lowest: Floats, highest: Floats) -> Floats:
+    """Newton's step. A coordinate that would pass its bound stops there, and the rest make up."""
+    step = -np.einsum("nij,nj->ni", covariance, slope)
+    rows = np.arange(len(step))
+    for _ in range(step.shape[1]):
+        back = step.clip(lowest, highest) - step
+        worst = np.abs(back).argmax(1)
+        crosses = np.abs(back[rows, worst]) > _NUDGE
+        if not crosses.any():
+            break
+        column = covariance[rows, worst]
+        follow = crosses[:, None] * column / (column[rows, worst, None] + _NUDGE**4)
+        step = step + follow * back[rows, worst, None]
+        covariance = covariance - follow[:, :, None] * column[:, None]
+    return step
 
 
 def _normal_equations(row: Trials, prior: Prior) -> Floats:

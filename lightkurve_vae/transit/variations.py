@@ -96,8 +96,8 @@ def depth_scatter(events: Events) -> Excess | None:
     absent = np.abs(depth) < _ABSENT_SIGMA * error
     found = _excess((depth - usual) / mean, error / mean, 1, _LEAST_DEPTH_SCATTER, absent)
     # The spoiled events that are forgiven above must not be what makes the signal.
-    weight = error**-2
-    carried = 1 - np.minimum(depth, max(usual, 0) + 3 * error) @ weight / weight.sum() / mean
+    # They count as they do in the fold's S/N, however much they have raised their own errors.
+    carried = (depth - max(usual, 0) - 3 * error).clip(0).mean() / max(depth.mean(), mean)
     if carried > max(found.size, 0.5):
         sigma = float(((depth - usual) / error).max() / _ERROR_MARGIN)
         return replace(found, size=float(carried), sigma=sigma)

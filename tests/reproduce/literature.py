@@ -51,7 +51,9 @@ def differences(data: DataFolder, planets: pd.DataFrame) -> Iterator[dict[str, A
                 "split": row.split,
                 "ratio": ours["median"] / row.ratio,
                 "sigma": miss / np.hypot(*errors),
-                "period_sigma": np.nan if error is None else (period - row.period_days) / error.value,
+                "period_sigma": np.nan
+                if error is None
+                else (period - row.period_days) / error.value,
                 "warnings": tuple(report.warnings_by_topic),
             }
 
