@@ -87,8 +87,6 @@ def strongest(
     # Dips that fill the time may be the troughs of a pulsation too faint to spoil a trend.
     if not (fast or (significant and fills_the_time(first.signal)) or varies_fast(first.signal)):
         return first
-    if significant and is_plainly_a_transit(first.signal, detrend):
-        return first._replace(fast=fast)
     # What was left of the star's variation may have outshone a transit, or been taken for one.
     time, flux = without_variation(first.signal)
     if len(time) < MIN_POINTS:
@@ -100,7 +98,10 @@ def strongest(
         chance = min(_FALSE_ALARMS_WHEN_FAST * _chance(second.signal), 1.0)
         if np.isclose(second.signal.period, first.signal.period, rtol=_SAME_PERIOD):
             chance = min(chance, _chance(first.signal))
-        return Found(replace(second.signal, false_alarm_probability=chance), second.tried, True)
+        # A doubtful peak ends the search, so it must not take the place of a sure transit.
+        is_doubtful = chance > DEFAULT.false_alarm_probability
+        if not (is_doubtful and significant and is_plainly_a_transit(first.signal, detrend)):
+            return Found(replace(second.signal, false_alarm_probability=chance), second.tried, True)
     return first._replace(fast=True, foreseen=could_be_foreseen(first.signal))
 
 

@@ -12,8 +12,6 @@ from ..views.fold import Fold, fold
 # The classifier's log odds raise a peak's statistic by this much for each unit above those that
 # glitches reach, in full from the higher S/N.
 _ODDS_WEIGHT, _GLITCH_LOG_ODDS, _SECOND_LOOK_SNR = 1.3, 2.0, (6.0, 16.0)
-# As a share of the first. A close binary has a deeper second dip, and counts as a varying star.
-_FAINT_SECOND_DIP = 0.2
 
 
 def with_second_look(signal: Signal, statistic: float, detrend: str | None) -> Signal:
@@ -26,9 +24,7 @@ def with_second_look(signal: Signal, statistic: float, detrend: str | None) -> S
 
 
 def is_plainly_a_transit(signal: Signal, detrend: str) -> bool:
-    folded = fold(signal, detrend)
-    is_alone = folded.dips.second_depth < _FAINT_SECOND_DIP * folded.dips.depth
-    return is_alone and _log_odds(folded) > _GLITCH_LOG_ODDS
+    return _log_odds(fold(signal, detrend)) > _GLITCH_LOG_ODDS
 
 
 def _log_odds(folded: Fold) -> float:
