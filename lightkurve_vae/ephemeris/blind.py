@@ -23,6 +23,7 @@ from ..thresholds import DEFAULT
 from ..transit.aliases import shortest_period
 from ..transit.measurement import Measurement
 from ..views.fold import fold
+from .matching import same_body
 from .second_look import is_plainly_a_transit, with_second_look
 from .settle import is_plain, settle
 
@@ -35,6 +36,8 @@ _DOUBTFUL = (-1.0, 8.0)
 _FALSE_ALARMS_WHEN_FAST = 8.0
 # Up to this many transits are also timed with a shape that lasts this share of their stack.
 _FEW_EVENTS, _SHORTER = 20, 0.65
+# Between this few, the scan's baseline may have taken up further transits.
+_FEWEST_SURE = 4
 # Two trials have found the same signal if its periods and its durations agree to these shares.
 _SAME_PERIOD, _SAME_DURATION = 0.01, 0.15
 # Any detrender keeps a transit with two durations, and this many points, unbroken on each side.
@@ -98,8 +101,9 @@ def strongest(
         chance = min(_FALSE_ALARMS_WHEN_FAST * _chance(second.signal), 1.0)
         if np.isclose(second.signal.period, first.signal.period, rtol=_SAME_PERIOD):
             chance = min(chance, _chance(first.signal))
-        # A doubtful peak ends the search, so it must not take the place of a sure transit.
+        # Neither a doubtful peak nor its own residue may take the place of a sure transit.
         is_doubtful = chance > DEFAULT.false_alarm_probability
+        is_doubtful |= same_body(second.signal, first.signal, first.signal.duration)
         if not (is_doubtful and significant and is_plainly_a_transit(first.signal, detrend)):
             return Found(replace(second.signal, false_alarm_probability=chance), second.tried, True)
     return first._replace(fast=True, foreseen=could_be_foreseen(first.signal))
@@ -133,7 +137,7 @@ def _best(peaks: Peaks, curve: Curve, limits: Limits, detrend: str | None) -> Fo
 def _timed(
     found: Confirmed, curve: Curve, points: BinnedFlux, limits: Limits
 ) -> tuple[Measurement, Signal, bool]:
-    """The peak's transits, the signal that their times give, and whether its duration is sure."""
+    """The peak's transits, the signal that their times give, and whether that is sure."""
     rough = _on_the_scans_baseline(found, curve, points, limits)
     if not rough.line:
         return rough, _within_a_cell(rough.signal), True
@@ -148,7 +152,7 @@ def _timed(
         trials.append((shape.snr, one, replace(signal, duration=shape.duration)))
     snr, best, signal = max(trials, key=itemgetter(0))
     longer, briefer = (trial.duration for _, _, trial in trials)
-    is_sure = abs(briefer / longer - 1) < _SAME_DURATION
+    is_sure = abs(briefer / longer - 1) < _SAME_DURATION and found.peak.seen > _FEWEST_SURE
     return (best, signal, is_sure) if snr else (rough, rough.fitted, False)
 
 

@@ -14,6 +14,8 @@ AGREEMENT_SIGMA = 4.0
 _LEAST_ERROR = 0.03
 # A search finds a binary again at such ratios as 2, 3/2 and 4/3 of its period.
 _DENOMINATORS = (1, 2, 3)
+# Two planets would often come near a fraction with a higher numerator by chance.
+_HIGHEST_NUMERATOR = 8
 # At least this share of a residue's dips lie beside the other signal's transits. That may be this
 # likely by chance for one dip, and less so for more.
 _TOUCHING_SHARE, _MOST_CHANCE = 0.7, 0.25
@@ -93,6 +95,7 @@ def same_body(own: Signal, other: Signal, reach: float) -> bool:
         abs(wrap(n * long.period, short.period)) * cycles / n < duration / 2
         and np.count_nonzero(eclipses < duration / 2) >= max(min(n, 2), len(eclipses) // (2 * n))
         for n in _DENOMINATORS
+        if n == 1 or round(n * long.period / short.period) <= _HIGHEST_NUMERATOR
     )
 
 

@@ -139,7 +139,8 @@ def _snr_if_alike(signal: Signal, detrend: str | None, divisor: int) -> float:
     if (shorter.wave and shorter.wave.explains_dip) or shorter.dips.odd_even_differ:
         return 0.0
     events = measure_events(shorter, rough_shape(shorter))
-    turns = [events.whole & (events.cycle % divisor == turn) for turn in range(divisor)]
+    # No ramp beside a gap gives the very depth of the others, so half a transit is evidence.
+    turns = [(events.coverage > 0.5) & (events.cycle % divisor == turn) for turn in range(divisor)]
     if not turns[0].any() or not any(turn.any() for turn in turns[1:]):
         return 0.0
     depth, error = _mean(events, turns[0])

@@ -24,7 +24,7 @@ from .methods import Methods
 from .report import Report
 from .saving import Saveable
 from .table import Row, as_row, as_table, columns
-from .verdict import CANDIDATE, NO_SIGNAL, NOT_A_TRANSIT, WRONG_PERIOD
+from .verdict import CANDIDATE, NO_SIGNAL, WRONG_PERIOD
 
 if TYPE_CHECKING:
     from ..plots.sheet import Sheet
@@ -114,7 +114,7 @@ class System(Saveable, Sequence[Report]):
             except ValueError as error:
                 warnings.append(f"A peak at {one.signal.period:.6g} d could not be vetted. {error}")
                 continue
-            is_the_stars_own = one.foreseen and report.verdict == NOT_A_TRANSIT
+            is_the_stars_own = one.foreseen and report.p_transit < methods.thresholds.p_planet
             # Who raises the limit asks to see the peaks that noise could give.
             was_asked_for = one.periodogram.false_alarm_probability > usual
             if was_asked_for or not (report.verdict == NO_SIGNAL or is_the_stars_own):
