@@ -95,7 +95,7 @@ def validation_row(data, python, name):
     cone = folder / f"{name.split('_')[0]}_tic_stars.csv"
     days, flux, error = np.loadtxt(folder / f"{name}_lightcurve.csv.gz", delimiter=",").T
     own = pd.read_csv(cone).iloc[0]
-    star = lkv.Star(own.rad, teff=own.Teff, mass=own.mass)
+    star = lkv.Star(own.rad, teff=own.Teff, mass=own.mass, position=(own.ra, own.dec))
     lc = lk.LightCurve(time=days + 1400, flux=flux, flux_err=error, meta={"MISSION": "TESS"})
     report = lc.vet(period, 1400, detrend=None, star=star)
     ours = cpu_seconds(lambda: report.validate(nearby_stars=cone))
