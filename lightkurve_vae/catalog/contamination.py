@@ -6,7 +6,6 @@ among this many signals.
 """
 
 from collections.abc import Iterator
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,9 @@ from ..ephemeris.prepare import locate
 from ..inputs.curves.curve import Curve
 from ..inputs.lists.signal_list import Row
 from ..inputs.lists.star_folder import star_of_name
+from ..inputs.sky import position_in
 from ..numerics.arrays import Floats, Ints
+from ..result import epoch_bjd
 from ..vetting.findings import Findings
 
 # The key under which a row carries `ephemeris_note` to the end of the run.
@@ -31,21 +32,23 @@ _PERIOD_RATIOS, _SHARES_OF_CHANCE = np.array([0.5, 1, 2]), np.array([0.15, 0.7, 
 # Periods are counted this far to each side in their logarithm, which is wider than a pile-up.
 _DENSITY_REACH = 0.2
 # In radians: 10 arcminutes, or 29 of TESS's pixels. Starlight seldom spreads further.
-_LIGHT_REACH = np.radians(10 / 60)
+LIGHT_REACH = np.radians(10 / 60)
 _MOST_NAMED = 5
 
 
 def ephemeris_note(findings: Findings, curve: Curve) -> dict[str, Any]:
-    """Plain values: when the transits come, and the star's ID and position where they are known."""
+    """Plain values: when the transits come, and the star's ID and position where they are known.
+
+    ``zero`` is the Julian date from which those times count.
+    """
     signal = locate(curve, findings.ephemeris, flat=False)
-    star, place = star_of_name(curve.name), [curve.meta.get(key) for key in ("RA", "DEC")]
-    # Some products write (0, 0) where they have no position.
-    placed = all(isinstance(angle, Real) for angle in place) and any(place)
+    star, full = star_of_name(curve.name), epoch_bjd(findings.ephemeris)
     return {
         "timing": list(Timing.of(signal, findings.snr)),
         "span": curve.span,
         "star": str(star) if star and star.catalogue else None,
-        "place": np.array(place, float).tolist() if placed else [np.nan, np.nan],
+        "place": list(position_in(curve.meta) or (np.nan, np.nan)),
+        "zero": full - signal.epoch if full else np.nan,
     }
 
 
@@ -70,6 +73,12 @@ def flag_contamination(rows: list[Row], sources: list[Any]) -> None:
                 _flag(row, [signals[other] for other in sorted(others)])
 
 
+def directions(positions: list[Any]) -> Floats:
+    """Unit vectors, from right ascensions and declinations in degrees."""
+    ra, dec = np.radians(np.reshape(positions, (-1, 2))).T
+    return np.column_stack([np.cos(dec) * np.cos(ra), np.cos(dec) * np.sin(ra), np.sin(dec)])
+
+
 class _Sample:
     """Periodic signals in the order of their periods, or single transits."""
 
@@ -81,21 +90,18 @@ class _Sample:
         self.single, self.span = single, np.array([note["span"] for note in notes])
         self.timing = np.array([note["timing"] for note in notes]).T
         self.log_period = np.log(Timing(*self.timing).period)
-        ra, dec = np.radians([note["place"] for note in notes]).T
-        self.place = np.column_stack(
-            [np.cos(dec) * np.cos(ra), np.cos(dec) * np.sin(ra), np.sin(dec)]
-        )
+        self.place = directions([note["place"] for note in notes])
         self.placed = np.isfinite(self.place).all(1)
         self.neighbours = np.zeros(len(notes))
         if self.placed.any():
             known = self.place[self.placed]
-            counts = KDTree(known).query_ball_point(known, _LIGHT_REACH, return_length=True)
+            counts = KDTree(known).query_ball_point(known, LIGHT_REACH, return_length=True)
             self.neighbours[self.placed] = counts - 1
 
     def pairs(self) -> Iterator[tuple[int, int]]:
         for own in range(len(self.star)):
             others, chance = self._agreeing(own)
-            near = np.linalg.norm(self.place[others] - self.place[own], axis=1) < _LIGHT_REACH
+            near = np.linalg.norm(self.place[others] - self.place[own], axis=1) < LIGHT_REACH
             # A neighbour is one of few trials, and so need not match as closely.
             trials = np.where(near, self.neighbours[own], len(self.star) - 1)
             unlikely = chance * trials < _CHANCE

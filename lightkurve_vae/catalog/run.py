@@ -1,7 +1,8 @@
 """A run over many stars, from their entries to a table on disk. It resumes if it was killed."""
 
 import warnings
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +12,7 @@ from astropy.table import Table
 from tqdm import tqdm
 
 from ..ephemeris.listed_signals import by_star
+from ..inputs.lists.known_signals import KnownSignal
 from ..inputs.lists.protect import checked_target
 from ..inputs.lists.signal_list import Entry, Row
 from ..models.archive import FORMAT_VERSION
@@ -19,7 +21,7 @@ from ..output.lock import sole_writer
 from ..output.text import as_unicode, show
 from ..version import __version__
 from ..vetting.table import as_table
-from . import contamination
+from . import contamination, known
 from .journal import Journal
 from .output import checked_output, with_relative_folders, write
 from .rows import Vetting
@@ -51,6 +53,7 @@ class Run:
     unit: str
     notes: dict[str, Any] = field(default_factory=dict)
     inputs: tuple[Any, ...] = ()
+    known: Sequence[KnownSignal] = ()
     own_columns: Callable[[list[str]], dict[str, Any]] = lambda taken: {}
 
     def table(
@@ -106,7 +109,16 @@ class Run:
                 rows.append({k: as_unicode(v) if isinstance(v, str) else v for k, v in row.items()})
                 sources.append(entry.star)
         contamination.flag_contamination(rows, sources)
-        table = as_table(rows, self.work.columns, {"lightkurve_vae": meta})
+        columns = self.work.columns
+        if self.known:
+            catalogue, stars = known.Catalogue(self.known), defaultdict(list)
+            for row, source in zip(rows, sources, strict=True):
+                stars[source].append(row)
+            for own in stars.values():
+                catalogue.label(own)
+            texts = {name: columns.pop(name) for name in ("warnings", "error")}
+            columns |= known.COLUMNS | texts
+        table = as_table(rows, columns, {"lightkurve_vae": meta})
         for name, column in self.own_columns(table.colnames).items():
             table[name] = column
         return table

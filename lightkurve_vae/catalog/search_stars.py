@@ -10,11 +10,14 @@ from typing import Any, TypeAlias
 from astropy.table import Table
 from lightkurve import LightCurve, LightCurveCollection
 
-from ..ephemeris.listed_signals import read_star
+from ..ephemeris.listed_signals import read_star, with_stellar
 from ..inputs.curves.given_units import GivenUnits
 from ..inputs.ephemeris import Days
+from ..inputs.lists.known_signals import read_known, tables_of
 from ..inputs.lists.signal_list import Entry, Row
+from ..inputs.lists.signal_rows import SignalList
 from ..inputs.lists.star_list import star_entries
+from ..inputs.lists.star_table import with_stars
 from ..inputs.quantities import positive_days, whole_number
 from ..lpp.map import LPPMap
 from ..thresholds import Thresholds
@@ -34,6 +37,8 @@ def search_catalog(
     sources: Source | Iterable[Source],
     output: str | Path | None = None,
     *,
+    known: SignalList | Sequence[SignalList] | None = None,
+    stars: SignalList | None = None,
     reports: str | Path | None = None,
     n_jobs: int | None = None,
     minimum_period: Days | None = None,
@@ -60,7 +65,10 @@ def search_catalog(
         Files, folders (at any depth), patterns such as ``"sector1/*.fits"``, or light curves.
         Those with the same KIC, EPIC or TIC number are one star, and so is a collection within
         a list.
-    output, reports, validate, n_jobs, time_format, flux_unit, progress, summary
+    stars : path, Table or DataFrame, optional
+        Stellar values in place of the headers'. A row names its star by a column such as ``star``,
+        ``tic_id`` or ``file``, and has any of ``radius``, ``mass``, ``logg`` and ``teff``.
+    output, known, reports, validate, n_jobs, time_format, flux_unit, progress, summary
         As for `vet_catalog`. With an ``output``, a killed run resumes.
     minimum_period, maximum_period, max_signals, false_alarm_limit
         As for `find_transits`.
@@ -77,7 +85,7 @@ def search_catalog(
     methods = Methods.chosen(prior, lpp_map, model, detrend, refine=refine, thresholds=thresholds)
     limits = _checked_limits(minimum_period, maximum_period, max_signals, false_alarm_limit)
     units = GivenUnits(time_format, flux_unit)
-    entries = [entry.assuming(units) for entry in star_entries(sources)]
+    entries = [entry.assuming(units) for entry in with_stars(star_entries(sources), stars)]
     run = Run(
         entries,
         Searching(
@@ -86,7 +94,8 @@ def search_catalog(
         methods.description | limits | {"validate": bool(validate)},
         unit="star",
         notes={"stars": len(entries)},
-        inputs=(lpp_map, model),
+        inputs=(lpp_map, model, stars, *tables_of(known)),
+        known=read_known(known),
     )
     return run.table(output, n_jobs, progress, summary)
 
@@ -100,6 +109,7 @@ class Searching(Vetting):
     def __call__(self, entries: list[Entry]) -> list[Row]:
         try:
             curve = read_star(entries, flat=self.methods.detrend is None)
+            curve = with_stellar(curve, entries[0].stellar)
             system = System.of(curve, self.methods, **self.limits)
         except Exception as error:
             return [failure(error)]

@@ -5,6 +5,10 @@ from collections import Counter
 import numpy as np
 from astropy.table import Table
 
+from ..vetting.table import SEPARATOR
+from ..vetting.verdict import CANDIDATE
+from .known import ALIAS, NEARBY, NEW, SAME
+
 _MOST_FAILURES_SHOWN = 5
 
 
@@ -18,6 +22,12 @@ def summary_of(table: Table) -> str:
     else:
         lines = [f"{_count(len(table), 'signal')}, {of_which}."]
     counts = Counter(filter(None, table["verdict"] if "verdict" in table.colnames else []))
+    if "known" in table.colnames:
+        is_new = (table["known"] == NEW) & (table["verdict"] == CANDIDATE if counts else False)
+        counts["already known"] = int(np.isin(table["known"], [SAME, ALIAS, NEARBY]).sum())
+        counts["new, among the planet candidates"] = int(is_new.sum())
+        missed = {name for cell in table["known_missed"] for name in cell.split(SEPARATOR) if name}
+        counts["known signals of these stars were not found"] = len(missed)
     counts["flagged as contamination"] = int(np.ma.filled(table["contamination"], 0).sum())
     counts["lines of the list skipped as comments"] = run.get("skipped_comments", 0)
     lines += [f"{count:8,}  {what}" for what, count in counts.items() if count]

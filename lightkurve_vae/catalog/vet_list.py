@@ -7,6 +7,7 @@ from pathlib import Path
 from astropy.table import Table
 
 from ..inputs.curves.given_units import GivenUnits
+from ..inputs.lists.known_signals import read_known, tables_of
 from ..inputs.lists.signal_list import entries_of, folder_of
 from ..inputs.lists.signal_rows import SignalList, read_rows
 from ..lpp.map import LPPMap
@@ -25,6 +26,7 @@ def vet_catalog(
     output: str | Path | None = None,
     *,
     folder: str | Path | None = None,
+    known: SignalList | Sequence[SignalList] | None = None,
     reports: str | Path | None = None,
     results: Sequence[str] | str = DEFAULT_RESULTS,
     n_jobs: int | None = None,
@@ -55,6 +57,9 @@ def vet_catalog(
         If every row fails, nothing is written.
     folder : path, optional
         Where the files are. By default beside the list, or else the working directory.
+    known : path, Table or DataFrame, or a list of these, optional
+        Tables of TOIs, KOIs, planets or binaries. The column ``known`` then says whether a signal
+        is the "same" as one of them, an "alias" of it, the echo of a "nearby" one, or "new".
     reports : path, optional
         A folder for a static site: a page for each signal, and a ranked ``index.html``.
     results : sequence of str
@@ -91,7 +96,8 @@ def vet_catalog(
         methods.description | {"validate": bool(validate)},
         unit="signal",
         notes={"skipped_comments": listed.comments, "omission": as_unicode(files.omission)},
-        inputs=(signals, lpp_map, model),
+        inputs=(signals, lpp_map, model, *tables_of(known)),
+        known=read_known(known),
         own_columns=partial(own_columns, listed),
     )
     return run.table(output, n_jobs, progress, summary)

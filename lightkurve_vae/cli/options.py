@@ -73,6 +73,7 @@ def make_parser() -> argparse.ArgumentParser:
     )
     search("--minimum-period", type=float, metavar="DAYS", help="default: 0.1")
     search("--maximum-period", type=float, metavar="DAYS", help="default: the span of the data")
+    search("--stars", type=Path, metavar="TABLE", help="stellar values in place of the headers'")
     search("--max-signals", type=int, metavar="N", help="the most for one star")
     search(
         "--false-alarm-limit", type=float, metavar="P", help="the highest that a signal may have"
@@ -96,6 +97,7 @@ def make_parser() -> argparse.ArgumentParser:
         add("-q", "--quiet", dest="progress", action="store_false", help="no progress bar")
     catalog("--results", nargs="+", help="any of likeness, probabilities, embedding, fit and view")
     for add in (search, catalog):
+        add("--known", type=Path, nargs="+", metavar="TABLE", help="TOIs, planets or binaries")
         add("--reports", type=Path, metavar="SITE", help="a folder for the pages and their index")
         add("--validate", action="store_true", help="add false-positive probabilities")
         add("-j", "--jobs", dest="n_jobs", type=int, metavar="N", help="workers; -1 for all cores")

@@ -76,11 +76,17 @@ def typical_duration(period: float | Floats, density: float = 1.0) -> Floats:
     return period / np.pi * np.arcsin(np.minimum(1 / orbit, 0.7))
 
 
-def with_depth(period: float, duration: float, depth: float, impact: float = 0.3) -> Transit:
+def with_depth(
+    period: float,
+    duration: float,
+    depth: float,
+    impact: float = 0.3,
+    limb_darkening: tuple[float, float] = SUN_LIKE_LIMB_DARKENING,
+) -> Transit:
     """The transit that is ``depth`` deep in the middle."""
 
-    def excess(ratio: float) -> float:
-        return Transit(period, duration, ratio, impact).depth - depth
+    def of(ratio: float) -> Transit:
+        return Transit(period, duration, ratio, impact, limb_darkening)
 
     least = max(impact - 1, 0) + 1e-6
-    return Transit(period, duration, brentq(excess, least, 3.0, xtol=1e-10), impact)
+    return of(brentq(lambda ratio: of(ratio).depth - depth, least, 3.0, xtol=1e-10))

@@ -3,18 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import TYPE_CHECKING, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
+import astropy.units as u
 from astropy.table import Table
 
 from ..ephemeris.settle import settle
-from ..ephemeris.several import alone, find_signals
+from ..ephemeris.several import alone, find_signals, without
 from ..inputs.curves.curve import Curve
 from ..inputs.ephemeris import Days
 from ..inputs.pixels.stamps import Stamp
-from ..inputs.quantities import whole_number
+from ..inputs.quantities import positive_days, whole_number
 from ..inputs.signal import Signal
-from ..inputs.star import Star
+from ..inputs.star import Star, chosen_star
 from ..position.difference import AnotherStar
 from ..search.limits import Limits, TooShortToSearch
 from ..search.periodogram import Periodogram
@@ -52,6 +53,15 @@ def _vetted(
     return Report.of(corrected, methods, star, stamps)
 
 
+class Searched(NamedTuple):
+    """What it takes to search again. ``curve`` lacks the signals that were found."""
+
+    curve: Curve
+    star: Star | None
+    methods: Methods
+    limits: dict[str, Any]
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class System(Saveable, Sequence[Report]):
     """A star's significant signals: a sequence of `Report`, strongest first.
@@ -77,6 +87,7 @@ class System(Saveable, Sequence[Report]):
     warnings: tuple[str, ...]
     target: str
     _rows: tuple[Row, ...]
+    _searched: Searched
     _columns: dict[str, type]
 
     @classmethod
@@ -97,10 +108,12 @@ class System(Saveable, Sequence[Report]):
         usual = methods.thresholds.false_alarm_probability
         limit = usual if false_alarm_limit is None else checked_limit(false_alarm_limit)
         warnings = list(curve.warnings.values())
+        options = {"minimum_period": minimum_period, "maximum_period": maximum_period}
+        searched = Searched(curve, star, methods, options | {"false_alarm_limit": limit})
         try:
             limits = Limits.of(curve, minimum_period, maximum_period)
         except TooShortToSearch as error:
-            return cls._of([], None, [*warnings, str(error)], curve, methods)
+            return cls._of([], None, [*warnings, str(error)], curve, searched)
         found, leftover = find_signals(curve, limits, methods.detrend, most, limit, progress)
         if leftover is None:
             cause = f"at max_signals={most}" if len(found) == most else "before reaching the noise"
@@ -121,7 +134,8 @@ class System(Saveable, Sequence[Report]):
                 vetted.append((report, one.periodogram))
         if found and not vetted:
             leftover = found[0].periodogram
-        return cls._of(vetted, leftover, warnings, curve, methods)
+        rest = without(curve, [signal for one in found for signal in one.cut])
+        return cls._of(vetted, leftover, warnings, curve, searched._replace(curve=rest))
 
     @classmethod
     def _of(
@@ -130,8 +144,9 @@ class System(Saveable, Sequence[Report]):
         leftover: Periodogram | None,
         warnings: list[str],
         curve: Curve,
-        methods: Methods,
+        searched: Searched,
     ) -> "System":
+        methods = searched.methods
         vetted.sort(key=lambda pair: -pair[0].snr)
         return cls(
             reports=tuple(report for report, _ in vetted),
@@ -141,6 +156,7 @@ class System(Saveable, Sequence[Report]):
             warnings=tuple(warnings),
             target=curve.name,
             _rows=tuple(as_row(report, methods) for report, _ in vetted),
+            _searched=searched,
             _columns=columns(methods),
         )
 
@@ -207,6 +223,38 @@ class System(Saveable, Sequence[Report]):
             limb_darkening_err=limb_darkening_err,
         )
         return SystemPosterior(tuple(planets), tuple(signals))
+
+    def upper_limit(
+        self, period: Days, *, recovery: float = 0.9, n: int = 120, seed: int = 0
+    ) -> u.Quantity:
+        """The radius of the smallest transiting planet that this search would have found.
+
+        Planets are injected, with the signals that were found cut out, and searched for.
+
+        Parameters
+        ----------
+        period : float or Quantity
+            A float is in days.
+        recovery : float
+            The share of such planets that end as candidates or single transits, over all phases
+            and impact parameters from 0 to 1.
+        n, seed : int
+            The number of injections, each of which takes a search, and the seed of their draws.
+
+        Returns
+        -------
+        astropy.units.Quantity
+            Infinite if no planet is recovered so often, as when many orbits hide in the gaps.
+        """
+        from .recovery import Host
+        from .upper_limit import least_radius
+
+        if not (isinstance(recovery, Real) and 0.05 <= recovery <= 0.95):
+            raise ValueError(f"recovery must be a share from 0.05 to 0.95, not {recovery!r}.")
+        curve, star, methods, limits = self._searched
+        host = Host(curve, chosen_star(star, curve.meta), methods, limits)
+        days, count = positive_days(period, "period"), whole_number(n, "n", least=30)
+        return least_radius(host, days, recovery, count, seed) * u.R_earth
 
     def to_table(self) -> Table:
         """One row for each signal, with the columns of `vet_catalog`."""

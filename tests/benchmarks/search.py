@@ -23,7 +23,7 @@ import numpy as np
 from lightkurve_vae.ephemeris.prepare import clean_curve
 from lightkurve_vae.numerics.rates import Rate
 from lightkurve_vae.simulation.injection import inject, log_uniform, random_ephemeris
-from lightkurve_vae.vetting.completeness import PERIOD_TOLERANCE
+from lightkurve_vae.vetting.recovery import PERIOD_TOLERANCE
 
 from ..reproduce.data_folder import DataFolder
 from ..reproduce.output import Output

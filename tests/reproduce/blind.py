@@ -8,8 +8,8 @@ from lightkurve import LightCurveCollection
 
 from lightkurve_vae.inputs.curves.curve import read_curve
 from lightkurve_vae.numerics.rates import Rate
-from lightkurve_vae.vetting.completeness import PERIOD_TOLERANCE
 from lightkurve_vae.vetting.methods import Methods
+from lightkurve_vae.vetting.recovery import PERIOD_TOLERANCE
 from lightkurve_vae.vetting.system import System
 from lightkurve_vae.vetting.verdict import CANDIDATE
 

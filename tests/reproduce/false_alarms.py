@@ -18,8 +18,8 @@ from lightkurve_vae.numerics.arrays import median
 from lightkurve_vae.numerics.rates import Rate
 from lightkurve_vae.search.limits import Limits
 from lightkurve_vae.search.significance import FALSE_ALARMS, STATISTICS, false_alarm_probability
-from lightkurve_vae.vetting.completeness import PERIOD_TOLERANCE
 from lightkurve_vae.vetting.methods import Methods
+from lightkurve_vae.vetting.recovery import PERIOD_TOLERANCE
 from lightkurve_vae.vetting.system import System
 from lightkurve_vae.vetting.verdict import CANDIDATE
 

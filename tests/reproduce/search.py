@@ -5,8 +5,8 @@ import pandas as pd
 
 from lightkurve_vae.api import find_ephemeris
 from lightkurve_vae.numerics.rates import Rate
-from lightkurve_vae.vetting.completeness import PERIOD_TOLERANCE
 from lightkurve_vae.vetting.find_transits import find_transits
+from lightkurve_vae.vetting.recovery import PERIOD_TOLERANCE
 
 from .data_folder import DataFolder
 from .output import Output

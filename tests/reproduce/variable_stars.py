@@ -13,7 +13,7 @@ import lightkurve_vae as lkv
 from lightkurve_vae.numerics.arrays import scatter, wrap
 from lightkurve_vae.numerics.rates import Rate
 from lightkurve_vae.transit.model import typical_duration, with_depth
-from lightkurve_vae.vetting.completeness import PERIOD_TOLERANCE
+from lightkurve_vae.vetting.recovery import PERIOD_TOLERANCE
 from lightkurve_vae.vetting.verdict import CANDIDATE
 from lightkurve_vae.views.dips import NoDataInTransit
 

@@ -25,8 +25,10 @@ SOURCE = ("file", "lc", "light_curve", "lightcurve", "filename", "file_name", "p
 STAR_IDS = {
     **dict.fromkeys(("kepid", "kic", "kic_id"), "KIC"),
     **dict.fromkeys(("epic_hostname", "epic", "epic_id", "epic_name"), "EPIC"),
-    **dict.fromkeys(("tid", "tic_id", "ticid", "tic", "ctoi"), "TIC"),
+    **dict.fromkeys(("tid", "tic_id", "ticid", "tic", "tess_id", "ctoi"), "TIC"),
 }
+# These hold a catalogue's name before the number.
+HOSTS = ("hostname", "star")
 NAMES = {
     **dict.fromkeys(("name", "target", "kepoi_name", "pl_name", "epic_candname"), ""),
     **{"toi": "TOI-", "ctoi": "CTOI-", "tceid": ""},
@@ -37,7 +39,7 @@ _PARTS = {
         ("period", "orbital_period", "koi_period", "tce_period", "pl_orbper"), "d"
     ),
     "epoch_time": {
-        **dict.fromkeys(("epoch_time", "epoch", "t0", "transit_epoch"), ""),
+        **dict.fromkeys(("epoch_time", "epoch", "t0", "bjd0", "transit_epoch"), ""),
         **dict.fromkeys(("koi_time0bk", "tce_time0bk"), "bkjd"),
         "tce_time0bt": "btjd",
         **dict.fromkeys(
@@ -83,7 +85,7 @@ class SignalColumns:
         self, keys: Iterable[str], units: Mapping[str, str], number: Callable[[str], float]
     ) -> None:
         keys, self._number = list(keys), number
-        if not set(keys) & {*SOURCE, *STAR_IDS}:
+        if not set(keys) & {*SOURCE, *STAR_IDS, *HOSTS}:
             raise ValueError(
                 f"The signals need a 'file' column or an archive's star ID. They have: {keys}."
             )
@@ -110,7 +112,7 @@ class SignalColumns:
         for part in _PARTS:
             if key := self._key_of(part, row):
                 convert = _epoch if part == "epoch_time" else _length
-                found[part] = convert(self._value(row, key), key, self._parts[part][key])
+                found[part] = convert(self.value(row, key), key, self._parts[part][key])
         zero = ZEROS.get(str(row.get("time_format")).lower()) if self.are_results else None
         # A bare number would follow the file's own clock, which the results have put right.
         if zero and isinstance(epoch := found["epoch_time"], float) and epoch < LEAST_FULL_JD:
@@ -119,13 +121,13 @@ class SignalColumns:
 
     def details(self, row: Row) -> Row:
         """What else the row says of its ephemeris, as keywords of `Ephemeris`."""
-        found = {name: self._value(row, name) for name in _FROM_A_SEARCH if name in row}
+        found = {name: self.value(row, name) for name in _FROM_A_SEARCH if name in row}
         for part in ("period", "epoch_time"):
             if (key := self._key_of(part, row)) and (error := self._error(row, key)) is not None:
                 unit = self._parts[part][key] if part == "period" else ""
                 found[f"{part}_err"] = _length(error, key, unit)
         aliases = str(row.get("alias_periods", "")).split()
-        found["aliases"] = [self._value({"alias_periods": x}, "alias_periods") for x in aliases]
+        found["aliases"] = [self.value({"alias_periods": x}, "alias_periods") for x in aliases]
         # Tables of 0.2.0 have no such column. They fail the period and suggest no other.
         lone = row.get("check_period") == "fail" and "suggested_period" not in row
         found["single"] = str(row.get("single", lone)).lower() in ("true", "1", "1.0", "yes")
@@ -147,10 +149,13 @@ class SignalColumns:
         found = {}
         for keyword, key in self._stellar.items():
             if key in row:
-                found[keyword] = self._value(row, key)
+                found[keyword] = self.value(row, key)
                 if (error := self._error(row, key)) is not None:
                     found[f"{keyword}_ERR"] = error
-        return ({} if is_placeholder(found) else found) | _position(row, self._number)
+        return ({} if is_placeholder(found) else found) | self.position(row)
+
+    def position(self, row: Row) -> Row:
+        return _position(row, self._number)
 
     def _key_of(self, part: str, row: Row) -> str | None:
         """A result table ends with the columns of its list, which its own have superseded."""
@@ -164,11 +169,11 @@ class SignalColumns:
         for name in (key + ending for ending in _ERROR_ENDINGS):
             # They write 0, or words, where there is none.
             with suppress(KeyError, TypeError, ValueError):
-                size = abs(self._value(row, name))
+                size = abs(self.value(row, name))
                 sizes += [size] * bool(0 < unmasked(size) < np.inf)
         return sum(sizes[1:], sizes[0]) / len(sizes) if sizes else None
 
-    def _value(self, row: Row, key: str) -> Any:
+    def value(self, row: Row, key: str) -> Any:
         try:
             return self._number(row[key]) if isinstance(row[key], str) else row[key]
         except ValueError:
@@ -186,7 +191,7 @@ def star_ids(row: Row) -> list[StarId]:
         for key, catalogue in STAR_IDS.items()
         if (digits := re.search(r"\d+", str(row.get(key))))
     ]
-    host = star_of_name(str(row.get("hostname")))
+    host = star_of_name(str(row.get(first(row, HOSTS) or "")))
     return list(dict.fromkeys([host, *ids] if host and host.catalogue else ids))
 
 

@@ -16,7 +16,7 @@ from .signal_columns import NAMES, SOURCE, Row, SignalColumns, first, star_ids
 from .signal_rows import SignalRows, read_rows
 from .star_folder import StarFolder, files_named
 
-__all__ = ["Entry", "Row", "entries_of", "folder_of", "read_entries"]
+__all__ = ["Entry", "Row", "entries_of", "folder_of", "identified", "read_entries"]
 
 _FLAGS = ("koi_fpflag_nt", "koi_fpflag_ss", "koi_score")
 _DISPOSITION = ("disposition", "koi_disposition", "tfopwg_disp", "tfopwg_disposition")
@@ -110,7 +110,7 @@ def entries_of(listed: SignalRows, files: StarFolder, folder_given: bool) -> lis
         row = {keys[title]: cell for title, cell in cells.items() if title}
         if folder_given or not columns.are_results:
             row.pop("folder", None)
-        entry = _identified(index, row)
+        entry = identified(index, row)
         try:
             # The source comes first, so that even a faulty row's file is safe from the output.
             entry = _with_source(entry, row, files)
@@ -121,7 +121,7 @@ def entries_of(listed: SignalRows, files: StarFolder, folder_given: bool) -> lis
     return entries
 
 
-def _identified(index: int, row: Row) -> Entry:
+def identified(index: int, row: Row) -> Entry:
     name = ""
     if key := first(row, NAMES):
         # As a number, TOI 700.10 has lost its last digit.

@@ -15,7 +15,7 @@ from astropy.time import Time
 from lightkurve import LightCurve, LightCurveCollection
 
 from ..text import Sheet, column_key, read_sheet, read_typed_table
-from .signal_columns import SOURCE, STAR_IDS, Row
+from .signal_columns import HOSTS, SOURCE, STAR_IDS, Row
 
 # A file or a table of signals, its columns by name, or one light curve, tuple or dict per signal.
 SignalList: TypeAlias = (
@@ -84,7 +84,7 @@ def _of_file(path: Path) -> SignalRows:
     if (table := read_typed_table(path, sheet)) is not None:
         return read_rows(table)
     lines = list(sheet.lines())
-    known = {*SOURCE, *STAR_IDS, "period"}
+    known = {*SOURCE, *STAR_IDS, *HOSTS, "period"}
     headers = [line for line in lines if known & set(map(column_key, line.cells))]
     plain = [line for line in lines if not line.is_comment]
     header = next((line for line in headers if not line.is_comment), (headers or plain[:1])[-1])

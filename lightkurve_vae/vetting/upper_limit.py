@@ -1,0 +1,32 @@
+"""The smallest planet that a search would have found, by injecting planets around that size."""
+
+import numpy as np
+
+from ..thresholds import DEFAULT
+from .recovery import Host
+
+# The first guess has this S/N at a middling impact parameter, by one trial of this many Earth radii.
+_FIRST_SNR, _PROBE = 14.0, 3.0
+# Each miss raises the log of the radius, and each recovery lowers it, by steps that shrink from this.
+_FIRST_STEP, _STEADY_AFTER = 0.5, 10
+
+
+def least_radius(host: Host, period: float, recovery: float, count: int, seed: int) -> float:
+    """In Earth radii, by the stochastic approximation of Robbins & Monro (1951)."""
+    rng, largest = np.random.default_rng(seed), np.log(min(DEFAULT.radius, host.earth_radii))
+
+    def outcome(log_radius: float) -> dict:
+        return host.outcome(host.trial((period, period), {"radius": np.exp(log_radius)}, rng))
+
+    snr = max(outcome(np.log(_PROBE))["snr"] for _ in range(3))
+    sizes, passed = [np.log(_PROBE * np.sqrt(_FIRST_SNR / max(snr, 1)))], []
+    for number in range(count):
+        passed.append(outcome(min(sizes[-1], largest))["passed"])
+        step = _FIRST_STEP / np.sqrt(1 + number / _STEADY_AFTER)
+        sizes.append(min(sizes[-1] + step * (recovery - passed[-1]), largest))
+    settled = slice(count // 3, None)
+    # Where too many orbits hide in gaps, the radius only keeps on growing.
+    shortfall = (recovery - np.mean(passed[settled])) / np.sqrt(recovery * (1 - recovery) / count)
+    if shortfall > 2 or largest in sizes[settled]:
+        return np.inf
+    return float(np.exp(np.mean(sizes[settled])))
