@@ -1,20 +1,34 @@
-"""Opens a page from disk in Chromium, which may reach no network."""
+"""Opens a page from disk in the system's Chromium, which may reach no network."""
 
-import os
 import shutil
-import subprocess
-import tempfile
+from contextlib import contextmanager
+from importlib.util import find_spec
 
 import pytest
 
-needs_chromium = pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+CHROMIUM = shutil.which("chromium")
+needs_chromium = pytest.mark.skipif(
+    not (CHROMIUM and find_spec("playwright")), reason="needs Chromium and playwright"
+)
+
+
+@contextmanager
+def opened(url, **settings):
+    """A playwright page. An error in one of its scripts fails the test."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser, errors = playwright.chromium.launch(executable_path=CHROMIUM), []
+        page = browser.new_context(offline=True, **settings).new_page()
+        page.set_default_timeout(20_000)
+        page.on("pageerror", errors.append)
+        page.goto(url)
+        yield page
+        browser.close()
+    assert not errors, errors
 
 
 def shown_page(url):
     """The page's HTML once its scripts have run."""
-    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
-    flags += ["--disable-background-networking", "--disable-component-update"]
-    flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
-        command = ["chromium", *flags, f"--user-data-dir={profile}", "--dump-dom", url]
-        return subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
+    with opened(url) as page:
+        return page.content()

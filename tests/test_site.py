@@ -112,7 +112,8 @@ def test_a_run_with_no_rows_has_an_index(tmp_path):
 # Each step is a statement. After it, the names on show and the status line are noted.
 _DRIVER = """<script>
 const one = (selector) => document.querySelector(selector);
-const head = (words) => [...document.querySelectorAll("th")].find((th) => th.innerText === words);
+const head = (words) =>
+  [...document.querySelectorAll("th")].find((th) => th.firstChild.textContent === words);
 const set = (element, value) => {
   element.value = value;
   for (const type of ["input", "change"]) element.dispatchEvent(new Event(type));

@@ -51,10 +51,10 @@ class Catalogue:
             missed -= {n for n, relation in relations.items() if relation != NEW}
             row["known"] = best = min(relations.values(), key=RELATIONS.index, default=NEW)
             alike = [self.signals[n] for n, its in relations.items() if its == best != NEW]
-            row["known_name"] = _joined([signal.name for signal in alike])
+            row["known_name"] = _joined([name for signal in alike for name in signal.names])
             row["known_disposition"] = _joined([signal.disposition for signal in alike])
         for row in (row for row in rows if "error" not in row):
-            row["known_missed"] = _joined([self.signals[n].name for n in sorted(missed)])
+            row["known_missed"] = _joined([self.signals[n].names[0] for n in sorted(missed)])
 
 
 def _joined(words: list[str]) -> str:
@@ -79,11 +79,9 @@ def _on_its_star(row: Row, known: KnownSignal) -> str:
     sigma = np.log(ours.period / theirs.period) / np.hypot(ours.period_share, theirs.period_share)
     if abs(sigma) < AGREEMENT_SIGMA:
         return SAME
-    others = (ours._replace(period=float(period)) for period in row["alias_periods"].split())
+    aliases = np.array(row["alias_periods"].split(), float)
     # Our aliases all hold our own transits, so only their periods are compared.
-    if any(
-        abs(np.log(x.period / theirs.period)) < AGREEMENT_SIGMA * x.period_share for x in others
-    ):
+    if (np.abs(np.log(aliases / theirs.period)) < AGREEMENT_SIGMA * ours.period_share).any():
         return ALIAS
     return ALIAS if _chance_in_step(ours, theirs) < _CHANCE else NEW
 

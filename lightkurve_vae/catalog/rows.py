@@ -58,9 +58,14 @@ class Vetting:
     def is_whole(self, rows: list[Row]) -> bool:
         """Whether every signal among the rows of an earlier run still has its page."""
         signals = (row for row in rows if "snr" in row)
-        return not self.site or all(has_page(self.site, row.get("report", "")) for row in signals)
+        return not (site := self.site) or all(
+            has_page(site, row.get("report", "")) and (site / row.get("star_report", "")).exists()
+            for row in signals
+        )
 
-    def row(self, findings: Findings, curve: Curve, entry: Entry, number: int) -> Row:
+    def row(
+        self, findings: Findings, curve: Curve, entry: Entry, number: int, star_page: str = ""
+    ) -> Row:
         """``number`` counts the signals of one star."""
         row = table.as_row(findings, self.methods)
         if findings.tests.present and findings.verdict != NO_SIGNAL:
@@ -69,7 +74,7 @@ class Vetting:
             row |= {name: getattr(found, name) for name in _VALIDATION}
         if self.site and isinstance(findings, Report):
             key = f"{entry.file or entry.row}:{number}"
-            row["report"] = write_page(findings, self.site, key, entry.name)
+            row["report"] = write_page(findings, self.site, key, entry.name, star_page)
         return row
 
     def _vetted(self, star: ListedStar, entry: Entry, number: int) -> Row:

@@ -28,7 +28,7 @@ from ..vetting.table import SEPARATOR, ephemeris_row
 from ..vetting.verdict import NO_SIGNAL
 from .rows import Vetting, failure, row_or_failure
 from .run import Run
-from .site.folder import site_path
+from .site.folder import site_path, write_star_page
 
 Source: TypeAlias = str | os.PathLike[str] | LightCurve | LightCurveCollection
 
@@ -113,8 +113,12 @@ class Searching(Vetting):
             system = System.of(curve, self.methods, **self.limits)
         except Exception as error:
             return [failure(error)]
+        entry, page = entries[0], ""
+        if self.site and len(system):
+            page = write_star_page(system, self.site, entry.file or str(entry.row), entry.name)
         rows: list[Row] = [
-            row_or_failure(partial(self.row, report, curve, entries[0], n)) | {"signal": n}
+            row_or_failure(partial(self.row, report, curve, entry, n, page))
+            | {"signal": n, "star_report": page}
             for n, report in enumerate(system, 1)
         ]
         for row in (rows := rows or [_empty(system)]):
@@ -124,7 +128,9 @@ class Searching(Vetting):
 
     @property
     def columns(self) -> dict[str, type]:
-        return {"name": str, "file": str, "folder": str, "signal": int} | super().columns
+        found = {"name": str, "file": str, "folder": str, "signal": int} | super().columns
+        texts = {name: found.pop(name) for name in ("warnings", "error")}
+        return found | ({"star_report": str} if self.site else {}) | texts
 
 
 def _empty(system: System) -> Row:

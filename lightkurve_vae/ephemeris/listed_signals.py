@@ -16,6 +16,7 @@ from ..inputs.curves.given_units import GivenUnits
 from ..inputs.lists.signal_list import Entry
 from ..inputs.signal import Signal
 from ..inputs.star import SIZE_KEYS
+from ..output.text import without_folders
 from .matching import same_body
 from .prepare import prepare
 
@@ -97,7 +98,8 @@ def read_star(entries: list[Entry], flat: bool) -> Curve:
         if not usable:
             raise ValueError(" ".join(faults) or str(error)) from error
         curve = join(LightCurveCollection(usable))
-    unread = {"unread": f"Some of the star's files are not used. {' '.join(faults)}"}
+    said = without_folders(" ".join(faults), *(path.parent for path in paths))
+    unread = {"unread": f"Some of the star's files are not used. {said}"}
     return replace(curve, warnings=curve.warnings | unread) if faults else curve
 
 

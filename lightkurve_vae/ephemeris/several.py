@@ -48,6 +48,8 @@ def find_signals(
         periodogram = Periodogram.of(tried.period, tried.snr, chance, peak)
         if signal is None or chance > limit:
             return families, periodogram
+        # That it comes from a search is no news here.
+        signal = replace(signal, warnings={})
         if signal.single:
             # Its repeats cannot hide in what was cut out for another signal.
             period = shortest_period(curve.time, signal.epoch, signal.duration)

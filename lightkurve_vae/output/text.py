@@ -1,5 +1,6 @@
 """Text as it is written out, where a spreadsheet, a FITS table or a terminal limits it."""
 
+import os
 import re
 import sys
 
@@ -44,3 +45,10 @@ def spellings(cell: str) -> list[str]:
 def show(text: str) -> None:
     """Print, whatever the terminal's encoding."""
     print(escaped(text, sys.stdout.encoding or "utf-8"))
+
+
+def without_folders(text: str, *folders: str | os.PathLike[str]) -> str:
+    """For a page that will be shared: these folders, and all of a path but its last name, go."""
+    for folder in (os.fspath(one) for one in folders if os.path.isabs(one)):
+        text = text.replace(folder + os.sep, "")
+    return re.sub(r"(?<!\S)(['\"(]?)(~|[A-Za-z]:)?[/\\]([^\s/\\]+[/\\])+", r"\1", text)

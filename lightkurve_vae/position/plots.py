@@ -23,13 +23,13 @@ def difference_chart(found: "DifferenceImage") -> Chart:
         Line(*_outline(found.aperture), DATA, width=1),
         Points(x, y, PAPER, marker="*", size=13, edge=INK, label="target"),
     ]
-    title = "No clear source"
+    title = "Pixels: no clear source"
     if found.is_clear:
         x, y = found.source_position[:, None]
         circle = _CIRCLE_SIGMAS * found.offset_pixels_err * np.exp(2j * np.linspace(0, np.pi, 49))
         marks.append(Line(x + circle.real, y + circle.imag, FIT, width=1))
         marks.append(Points(x, y, FIT, size=5, edge=INK, label="source"))
-        title = f"Offset: {found.describe_offset()}"
+        title = f"Pixels: {found.describe_offset()} off"
     return Chart(
         marks,
         image=colors,

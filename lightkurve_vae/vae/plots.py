@@ -20,7 +20,7 @@ def embedding_chart(embedding: "Embedding") -> Chart:
     denoised = ppm(embedding.reconstruct().flux.value)
     return Chart(
         [binned_points(view, label="data"), Line(view.phase, denoised, NETWORK, label=name)],
-        title="Global view and reconstruction",
+        title=f"Global view (odder than {embedding.anomaly:.0f}% of catalogued signals)",
         xlabel="Days from mid-transit",
         ylabel=PPM_LABEL,
     )
@@ -52,7 +52,7 @@ def latent_chart(embedding: "Embedding") -> Chart:
     own = Points(own_x, own_y, HIGHLIGHT, marker="*", size=14, edge=INK, label="this")
     return Chart(
         [*known, own],
-        title=f"Latent space (odder than {embedding.anomaly:.0f}%)",
+        title="Latent space",
         xlabel=f"Towards {meaning}",
         ylabel="Towards deeper dips",
     )

@@ -16,8 +16,8 @@ _MOST_EMPTY = 0.2
 # No panel is narrower than this share of the widest in its row.
 _NARROWEST = 0.25
 _TICKS_PER_ROW = 12
-# Flares above this percentile of the flux may leave the panel, so that dips stay visible.
-_HIGHEST_PERCENTILE = 99.9
+# The panel reaches this many times their distance beyond these percentiles of the flux.
+_USUAL_PERCENTILES, _BEYOND_USUAL = (5, 95), 1.0
 # With more points than this in a row, each is drawn smaller.
 _CROWDED = 2000
 # More marks of transits than this in a row would merge into a bar.
@@ -27,8 +27,7 @@ _MOST_MARKED = 160
 def curve_rows(curve: ShownCurve, transits: Mapping[str, Floats]) -> list[list[Panel]]:
     """Rows of panels on one scale of flux. ``transits`` are times to mark, by their colour."""
     spans = stretches(curve.time)
-    low = min(curve.flux.min(), curve.mean_flux.min(initial=np.inf))
-    high = float(np.percentile(curve.flux, _HIGHEST_PERCENTILE))
+    low, high = _flux_range(curve, np.concatenate([[], *transits.values()]))
     size = max(high - low, 1e-6)
     ylim = low - 0.14 * size, high + 0.08 * size
     rows = []
@@ -48,6 +47,16 @@ def curve_rows(curve: ShownCurve, transits: Mapping[str, Floats]) -> list[list[P
             panels.append(Panel(chart if panels else replace(chart, ylabel="Relative flux"), share))
         rows.append(panels)
     return rows
+
+
+def _flux_range(curve: ShownCurve, transits: Floats) -> Limits:
+    """It holds the transits and the star's own variation. Flares and ramps may leave it."""
+    low, high = np.percentile(curve.flux, _USUAL_PERCENTILES)
+    reach = _BEYOND_USUAL * (high - low)
+    middles = np.searchsorted(curve.time, transits)[:, None] + np.arange(-2, 2)
+    deepest = curve.flux[middles.clip(0, len(curve.time) - 1)].min(initial=low)
+    floor = max(curve.flux.min(), min(low - reach, deepest - reach / 4))
+    return float(floor), float(min(curve.flux.max(), high + reach))
 
 
 def stretches(time: Floats) -> list[Limits]:

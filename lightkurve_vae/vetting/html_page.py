@@ -17,6 +17,12 @@ if TYPE_CHECKING:
 
 # By this line in its head, a page is known to be ours, and may be written over.
 GENERATOR = '<meta name="generator" content="lightkurve_vae">'
+_OPENING_WIDTH = 460
+# A notebook keeps light plots under any theme. A file of its own follows the browser's.
+_DARK = (
+    "@media screen and (prefers-color-scheme:dark){html,html body .lkv{color-scheme:dark}"
+    "img{filter:invert(.93) hue-rotate(180deg)}}"
+)
 _MARKS = {"pass": "✓", "fail": "✗", "not tested": "○"}
 
 
@@ -26,7 +32,7 @@ def document(title: str, body: str) -> str:
         f'<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">{GENERATOR}\n'
         '<meta name="viewport" content="width=device-width"><link rel="icon" href="data:,">\n'
         f"<title>{escape(title)}</title>\n<style>body{{font-family:system-ui,sans-serif;"
-        f"max-width:{PAGE_WIDTH}px;margin:1.5rem auto;padding:0 1rem}}</style></head>\n"
+        f"max-width:{PAGE_WIDTH}px;margin:1.5rem auto;padding:0 1rem}}{_DARK}</style></head>\n"
         f"<body>{body}</body></html>\n"
     )
 
@@ -36,17 +42,19 @@ def report_html(report: "Report") -> str:
     numbers = "".join(_section(title, html_table(rows)) for title, rows in words.numbers.items())
     small_print = " ".join(words.small_print)
     warnings = html_list(words.warnings)
+    (transit, whole), *others = panel_rows(report)
     parts = [
         f'<header style="--tone:{verdict_color(report.verdict)}">',
-        f"<h2>{escape(report.headline)}</h2>",
+        f"<div><h2>{escape(report.headline)}</h2>",
         *(f"<p>{escape(line)}</p>" for line in words.lead),
-        "</header>",
+        f"</div>{as_img(transit.chart, _OPENING_WIDTH, PANEL_HEIGHT)}</header>",
         _section("Checks", f'<table class="checks">{"".join(map(_check, words.checks))}</table>'),
         _section("Warnings", warnings and f'<div class="warnings">{warnings}</div>'),
         f'<div class="numbers">{numbers}</div>',
         _section(NOT_VALIDATED_TITLE, html_list(words.not_validated)),
         *(row_html(row, CURVE_HEIGHT) for row in light_curve_rows(report)),
-        *(row_html(row, PANEL_HEIGHT, "charts panels") for row in panel_rows(report)),
+        row_html([whole._replace(share=1.0)], CURVE_HEIGHT),
+        *(row_html(row, PANEL_HEIGHT, "charts panels") for row in others),
         _section(NEIGHBOURS_TITLE, _neighbours(neighbour_rows(report))),
         f'<p class="small-print">{escape(small_print)}</p>',
     ]

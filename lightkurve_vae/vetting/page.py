@@ -20,6 +20,8 @@ def report_sheet(report: "Report") -> Sheet:
     sheet.title(report.headline, verdict_color(report.verdict))
     for line in words.lead:
         sheet.line(Cell(line))
+    opening, *others = panel_rows(report)
+    sheet.row(opening, PANEL_HEIGHT)
     _checks_and_warnings(sheet, words)
     _numbers(sheet, words)
     if words.not_validated:
@@ -29,7 +31,7 @@ def report_sheet(report: "Report") -> Sheet:
     sheet.skip()
     for row in light_curve_rows(report):
         sheet.row(row, CURVE_HEIGHT)
-    for row in panel_rows(report):
+    for row in others:
         sheet.row(row, PANEL_HEIGHT)
     _neighbours(sheet, neighbour_rows(report))
     sheet.skip()

@@ -41,9 +41,9 @@ def light_curve_rows(report: "Report") -> list[list[Panel]]:
 
 
 def panel_rows(report: "Report") -> list[list[Panel]]:
-    """From the fold, by way of the single transits and the tests for a binary, to the models."""
+    """From the fit, by way of the single transits and the tests for a binary, to the models."""
     whole, fit = embedding_chart(report.embedding), fit_chart(report.fit)
-    rows = [[Panel(whole, 2 * _THIRD), Panel(fit, _THIRD)]]
+    rows = [[Panel(fit, _THIRD), Panel(whole, 2 * _THIRD)]]
     tests = [_odd_even_chart(report), _secondary_chart(report)]
     if (transits := report.transits) is not None:
         each, times = each_transit_chart(transits), o_minus_c_chart(transits)

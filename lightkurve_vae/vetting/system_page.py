@@ -35,14 +35,15 @@ def lines(system: "System") -> list[str]:
     return said + [f"Warning: {warning}" for warning in system.warnings]
 
 
-def system_html(system: "System") -> str:
+def system_html(system: "System", with_reports: bool = True) -> str:
     said = "".join(f"<p>{escape(line)}</p>" for line in lines(system))
-    head = f'<header style="--tone:{DATA}"><h2>{escape(system.headline)}</h2>{said}</header>'
+    head = f'<header style="--tone:{DATA}"><div><h2>{escape(system.headline)}</h2>{said}</div>'
+    head += "</header>"
     plots = "".join(row_html(row, _ROW_PIXELS) for row in _rows(system))
     reports = (
         f"<details><summary>The whole report on signal {number}: {escape(report.verdict)}</summary>"
         f"{report._repr_html_()}</details>"
-        for number, report in enumerate(system, 1)
+        for number, report in enumerate(system if with_reports else (), 1)
     )
     return styled(head + plots + "".join(reports))
 

@@ -2,13 +2,15 @@
 
 import numpy as np
 
+from ..numerics.rates import Rate
 from ..thresholds import DEFAULT
 from .recovery import Host
 
-# The first guess has this S/N at a middling impact parameter, by one trial of this many Earth radii.
+# The first guess has this S/N, by a trial of this many Earth radii.
 _FIRST_SNR, _PROBE = 14.0, 3.0
-# Each miss raises the log of the radius, and each recovery lowers it, by steps that shrink from this.
-_FIRST_STEP, _STEADY_AFTER = 0.5, 10
+# Each miss raises the log of the radius, and each recovery lowers it. The steps start at the first
+# size, and have halved after the second number of trials.
+_FIRST_STEP, _HALVED_AFTER = 0.5, 6
 
 
 def least_radius(host: Host, period: float, recovery: float, count: int, seed: int) -> float:
@@ -22,11 +24,10 @@ def least_radius(host: Host, period: float, recovery: float, count: int, seed: i
     sizes, passed = [np.log(_PROBE * np.sqrt(_FIRST_SNR / max(snr, 1)))], []
     for number in range(count):
         passed.append(outcome(min(sizes[-1], largest))["passed"])
-        step = _FIRST_STEP / np.sqrt(1 + number / _STEADY_AFTER)
+        step = _FIRST_STEP / (1 + number / _HALVED_AFTER)
         sizes.append(min(sizes[-1] + step * (recovery - passed[-1]), largest))
     settled = slice(count // 3, None)
     # Where too many orbits hide in gaps, the radius only keeps on growing.
-    shortfall = (recovery - np.mean(passed[settled])) / np.sqrt(recovery * (1 - recovery) / count)
-    if shortfall > 2 or largest in sizes[settled]:
+    if Rate.of(passed[settled]).interval[1] < recovery or largest in sizes[settled]:
         return np.inf
     return float(np.exp(np.mean(sizes[settled])))

@@ -7,7 +7,8 @@ from ..checks.check import Check
 from ..inputs.ephemeris import Ephemeris
 from ..inputs.star import Star
 from ..result import describe_ephemeris, with_error
-from .verdict import NO_SIGNAL, WRONG_PERIOD
+from ..thresholds import DEFAULT
+from .verdict import FALSE_POSITIVE, NO_SIGNAL, WRONG_PERIOD
 
 if TYPE_CHECKING:
     from .report import Report
@@ -19,6 +20,16 @@ _OUTCOME_ORDER = ("fail", "pass", "not tested")
 _MOST_ALIASES, _NEIGHBOURS = 4, 5
 # Below this, a false-alarm probability is an extrapolation from the trials on real noise.
 _RAREST = 0.003
+# The title of the plot that shows what each check found.
+_PLOTS = {
+    **dict.fromkeys(("snr", "sinusoid", "period"), "Global view"),
+    **dict.fromkeys(("ephemeris", "timing", "odd_even_timing"), "Transit times"),
+    **dict.fromkeys(("radius", "density"), "Fit"),
+    **{"shape": "LPP", "events": "The transits one by one", "consistency": "Transit depths"},
+    **{"odd_even": "Odd and even", "secondary": "Secondary", "pixels": "Pixels"},
+}
+# Few planets are deeper than this, larger in Earth radii, or have a shorter period in days.
+_DEEP, _LARGE, _SHORT = 0.02, 18.0, 1.0
 
 
 class CheckLine(NamedTuple):
@@ -50,7 +61,7 @@ class Words:
         embeddings = dict.fromkeys([report.embedding.model, report.neighborhood.model])
         models = ", ".join([report.likeness.model, *embeddings, report.model])
         return cls(
-            lead=[line for line in (_tally(checks), " ".join(reasons)) if line],
+            lead=list(filter(None, (_tally(checks), " ".join(reasons), _against(report)))),
             checks=_check_lines(checks),
             warnings=[warning for warning in report.warnings if warning not in said],
             numbers={title: rows for title, rows in _numbers(report).items() if rows},
@@ -102,12 +113,34 @@ def _tally(checks: list[Check]) -> str:
     return f"Failed checks: {failed}. Passed: {passed}. Not tested: {untested}."
 
 
+def _against(report: "Report") -> str:
+    """Why a false positive is one, where the checks do not say."""
+    if report.verdict != FALSE_POSITIVE or not report.fit.converged:
+        return ""
+    if failed := [check.message for check in report.checks.values() if check.failed]:
+        return failed[0]
+    fit, radius, second = report.fit, report.planet_radius, report.secondary
+    signs = {
+        "it is V-shaped": fit.impact + fit.radius_ratio > 1 - fit.impact_err,
+        f"it is {fit.depth:.1%} deep": fit.depth > _DEEP,
+        "the companion is larger than most planets": radius is not None and radius.value > _LARGE,
+        "its period is under a day": report.ephemeris.period.value < _SHORT,
+        "a second eclipse shows": second and second.sigma > DEFAULT.secondary_sigma,
+    }
+    if found := [sign for sign, holds in signs.items() if holds]:
+        return f"Against a planet: {', and '.join(found)}."
+    return "No one feature speaks against a planet, but its shape, length and depth do together."
+
+
 def _check_lines(checks: list[Check]) -> list[CheckLine]:
     """Failures first. Checks that went untested for one reason share a line."""
     groups: dict[tuple[str, str, bool], list[str]] = {}
     for check in checks:
         noteworthy = check.noteworthy and not check.failed
-        groups.setdefault((check.outcome, check.message, noteworthy), []).append(check.name)
+        message = check.message
+        if check.failed and check.name in _PLOTS:
+            message += f' See the plot "{_PLOTS[check.name]}".'
+        groups.setdefault((check.outcome, message, noteworthy), []).append(check.name)
     lines = [
         CheckLine(outcome, ", ".join(names), message, noteworthy)
         for (outcome, message, noteworthy), names in groups.items()

@@ -52,6 +52,8 @@ from triceratops.triceratops import target
 days, flux, error = np.loadtxt(sys.argv[1]).T
 own = target.__new__(target)
 own.stars = pd.read_csv(sys.argv[2]).head(1).assign(fluxratio=1.0, tdepth=1 - flux.min())
+for band in {"Jmag", "Hmag", "Kmag"} - set(own.stars):  # Only a contrast curve uses them.
+    own.stars[band] = own.stars.Tmag
 own.mission, own.trilegal_fname, own.trilegal_url = "TESS", sys.argv[3], None
 own.ID = own.stars.ID[0]
 start = time.process_time()

@@ -19,6 +19,7 @@ from . import (
     pixels,
     probabilities,
     search,
+    survey,
     transit_times,
     validation,
     variable_stars,
@@ -50,6 +51,8 @@ PARTS = {
     "impostors": validation.impostors,
     "fpp-calibration": own_priors.calibration,
     "brute-force": own_priors.beside_brute_force,
+    "known": survey.known,
+    "completeness": survey.completeness,
     "reconstruction": autoencoders.reconstruction,
     "representation": autoencoders.representation,
 }

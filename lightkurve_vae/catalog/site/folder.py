@@ -6,6 +6,7 @@ import unicodedata
 from dataclasses import replace
 from html import escape
 from pathlib import Path, PurePosixPath
+from urllib.parse import quote
 
 from ...output.atomic import replacing, require_folder_for
 from ...output.text import as_unicode
@@ -13,6 +14,8 @@ from ...plots.files import as_thumbnail
 from ...vetting.html_page import GENERATOR, document, report_html
 from ...vetting.panels import thumbnail_chart
 from ...vetting.report import Report
+from ...vetting.system import System
+from ...vetting.system_page import system_html
 
 INDEX, PAGES = "index.html", "pages"
 # In pixels.
@@ -22,8 +25,15 @@ _PAGE = re.compile(rf"{PAGES}/[A-Za-z0-9-]+-[0-9a-f]{{{_HASH_DIGITS}}}\.html")
 # What `replacing` leaves of a page or a thumbnail if the run is killed.
 _SCRATCH = re.compile(rf"\..+-[0-9a-f]{{{_HASH_DIGITS}}}\.\d+\.part\.(html|svg)")
 _HEAD_BYTES = 200
-_BACK_LINK = f'<nav><a href="../{INDEX}">← All signals</a></nav>'
-_NOTICE = '<aside style="background:#fff7dc;margin:.5em 0;font-weight:600">{}</aside>'
+# Inside the index's viewer, a page hands its keys to the index, which has the links too.
+_NAV = (
+    f'<nav><a href="../{INDEX}">← All signals</a>{{}}</nav><script>if (parent !== window) '
+    '(document.querySelector("nav").hidden = true), addEventListener("keydown", (event) => '
+    'event.ctrlKey || event.metaKey || event.altKey || parent.postMessage(event.key, "*"))</script>'
+)
+_NOTICE = (
+    '<aside style="background:light-dark(#fff7dc,#3a3110);margin:.5em 0;font-weight:600">{}</aside>'
+)
 
 
 def site_path(path: str | Path) -> Path:
@@ -46,7 +56,7 @@ def prepare_site(path: str | Path) -> Path:
     return site
 
 
-def write_page(report: Report, site: Path, key: str, name: str = "") -> str:
+def write_page(report: Report, site: Path, key: str, name: str = "", star_page: str = "") -> str:
     """Write a signal's page and thumbnail, and return the page's path within the site.
 
     A page is named by its content, so no run changes a page that another's table points to.
@@ -54,13 +64,27 @@ def write_page(report: Report, site: Path, key: str, name: str = "") -> str:
     curve's own.
     """
     report = replace(report, target=as_unicode(name or report.target))
-    text = document(report.headline, _BACK_LINK + _NOTICE.format("") + report_html(report))
-    digest = hashlib.sha256((key + text).encode(errors="surrogatepass")).hexdigest()[:_HASH_DIGITS]
-    page = f"{PAGES}/{_plain_stem(report.target)}-{digest}.html"
-    _require_ours(site / page)
+    link = star_page and f' · <a href="../{star_page}">This star and its search</a>'
+    text = document(report.headline, _NAV.format(link) + _NOTICE.format("") + report_html(report))
+    page = _place_of(text, site, key, report.target)
     # The page comes last, so that one that exists has its thumbnail.
     write_text(site / thumbnail_of(page), as_thumbnail(thumbnail_chart(report), *THUMBNAIL_SIZE))
     write_text(site / page, text)
+    return page
+
+
+def write_star_page(system: System, site: Path, key: str, name: str = "") -> str:
+    """A star's light curve, and the periodogram of each of its signals."""
+    system = replace(system, target=as_unicode(name or system.target))
+    link = f' · <a href="../{INDEX}#where.name={quote(system.target)}">The signals of this star</a>'
+    text = document(system.headline, _NAV.format(link) + system_html(system, with_reports=False))
+    write_text(site / (page := _place_of(text, site, key, system.target)), text)
+    return page
+
+
+def _place_of(text: str, site: Path, key: str, name: str) -> str:
+    digest = hashlib.sha256((key + text).encode(errors="surrogatepass")).hexdigest()[:_HASH_DIGITS]
+    _require_ours(site / (page := f"{PAGES}/{_plain_stem(name)}-{digest}.html"))
     return page
 
 
@@ -82,7 +106,7 @@ def set_notice(site: Path, page: str, sentence: str) -> None:
     _require_ours(site / page)
     old = (site / page).read_text(encoding="utf-8")
     notice = _NOTICE.format(escape(sentence))
-    new = re.sub(_NOTICE.format("[^<]*"), lambda _: notice, old, count=1)
+    new = re.sub("<aside[^>]*>[^<]*</aside>", lambda _: notice, old, count=1)
     if new != old:
         write_text(site / page, new)
 

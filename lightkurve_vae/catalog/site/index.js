@@ -1,10 +1,6 @@
-"use strict";
 // Sorts and filters the rows that the page holds. The choices are kept in the address after "#",
 // so they survive a visit to a report, and can be bookmarked.
-(() => {
-  const byId = (id) => document.getElementById(id);
-  const listing = JSON.parse(byId("listing").textContent);
-  const columns = new Map(listing.columns.map(({ name, values }) => [name, values]));
+const table = (() => {
   const [headRow, body] = [document.querySelector("thead tr"), document.querySelector("tbody")];
   const rows = [...body.rows];
   const verdictBoxes = [...document.querySelectorAll("#verdicts input")];
@@ -18,7 +14,18 @@
 
   const isNumeric = (name) => columns.get(name).some((value) => typeof value === "number");
   const added = () => choices.getAll("add").filter((name) => columns.has(name));
-  const shown = () => [...listing.shown, ...added()];
+  const extra = () => [...decisions.names, ...added()];
+  const shown = () => [...listing.shown, ...extra()];
+
+  // So that "tic0025155310" is TIC 25155310, and "KOI-752" is K00752.01.
+  const spelled = (text) =>
+    String(text).toLowerCase().replace(/\bk(?=\d{5}\.)/g, "koi").replace(/kplr/g, "kic").replace(/ktwo/g, "epic")
+      .replace(/(?<![\d.])0+(?=\d)/g, "").replace(/[\s_-]+/g, "");
+
+  function formatted(name, value) {
+    if (typeof value !== "number" || Number.isInteger(value)) return value;
+    return /(epoch|period)(?!.*err)/.test(name) ? value.toFixed(5) : +value.toPrecision(4);
+  }
 
   // A test of one value, or null if the text is no limit on a number.
   function testOf(name, text) {
@@ -55,7 +62,10 @@
     for (const name of shown()) {
       const [text, values] = [choices.get(FILTER + name), columns.get(name)];
       const test = text && testOf(name, text);
-      if (test) tests.push((row) => values[row] !== null && test(values[row]));
+      if (test && name === "name") {
+        const [wanted, sources] = [spelled(text), ["name", "file", "known_name", "known_missed"]];
+        tests.push((row) => sources.some((source) => spelled(valueAt(source, row) ?? "").includes(wanted)));
+      } else if (test) tests.push((row) => values[row] !== null && test(values[row]));
     }
     return [...rows.keys()].filter((row) => tests.every((test) => test(row)));
   }
@@ -74,7 +84,8 @@
   function rowElement(row) {
     const element = rows[row].cloneNode(true);
     element.hidden = false;
-    for (const name of added()) element.insertCell().textContent = columns.get(name)[row];
+    element.dataset.row = row;
+    for (const name of extra()) element.insertCell().textContent = formatted(name, valueAt(name, row));
     return element;
   }
 
@@ -96,20 +107,50 @@
         scrollTo(0, 0);
       };
     }
+    const unclear = shown().filter((name) => choices.get(FILTER + name) && !testOf(name, choices.get(FILTER + name)));
+    if (unclear.length) {
+      const names = unclear.map((name) => headings.get(name) ?? name).join(" and ");
+      byId("status").append(`. The filter of ${names} is not understood, and is not applied. Type a limit such as >10 or 1..4.`);
+    }
     shown().forEach((name, i) => {
-      const [cell, text] = [headRow.cells[i + 1], choices.get(FILTER + name)];
+      const cell = headRow.cells[i + 1];
       const way = choices.has("descending") ? "descending" : "ascending";
       cell.setAttribute("aria-sort", name === (choices.get("sort") ?? "rank") ? way : "none");
-      cell.lastChild.setAttribute("aria-invalid", Boolean(text) && !testOf(name, text));
+      cell.lastChild.setAttribute("aria-invalid", unclear.includes(name));
     });
+  }
+
+  function remember(key, ...values) {
+    choices.delete(key);
+    for (const value of values) if (value) choices.append(key, value);
+    history.replaceState(null, "", `#${choices}`);
   }
 
   function choose(key, values) {
     choices.delete("page");
-    choices.delete(key);
-    for (const value of values) if (value) choices.append(key, value);
-    history.replaceState(null, "", `#${choices}`);
+    remember(key, ...values);
     showRows();
+  }
+
+  function reveal(row) {
+    const place = sorted(matchingRows()).indexOf(row);
+    choose("page", [place < 0 ? choices.get("page") : Math.floor(place / listing.rowsAtOnce) + 1]);
+    const link = body.querySelector(`[data-row="${row}"] td:nth-child(3) a`);
+    link?.focus();
+    link?.scrollIntoView({ block: "center" });
+  }
+
+  function removeButton(name) {
+    const button = Object.assign(document.createElement("button"), { textContent: "×", className: "remove" });
+    button.setAttribute("aria-label", `Remove ${name}`);
+    button.onclick = () => {
+      remember(FILTER + name);
+      if (choices.get("sort") === name) for (const key of ["sort", "descending"]) remember(key);
+      remember("add", ...added().filter((other) => other !== name));
+      showAll();
+      byId("add").focus();
+    };
+    return button;
   }
 
   function headCell(name) {
@@ -124,7 +165,7 @@
     input.value = choices.get(FILTER + name) ?? "";
     input.setAttribute("aria-label", `Filter by ${button.textContent}`);
     input.oninput = () => choose(FILTER + name, [input.value]);
-    cell.append(button, input);
+    cell.append(button, ...(added().includes(name) ? [removeButton(name)] : []), input);
     return cell;
   }
 
@@ -156,4 +197,5 @@
   };
   addEventListener("hashchange", readAddress);
   readAddress();
+  return { selected: () => sorted(matchingRows()), remembered: (key) => choices.get(key), remember, reveal };
 })();

@@ -15,6 +15,7 @@ from .folder import (
     INDEX,
     THUMBNAIL_SIZE,
     has_page,
+    is_page,
     prepare_site,
     remove_scratch_files,
     set_notice,
@@ -32,8 +33,39 @@ _CONTROLS = """<form id="controls" onsubmit="return false">
 <label>Without flag <select id="without">{flags}</select></label>
 <label>Add a column <select id="add"></select></label>
 <button type="button" id="reset">Reset</button>
+<button type="button" id="export">Save decisions as CSV</button>
 <p>Click a heading to sort. Under it, type words, or a limit such as <code>&gt;10</code>,
-<code>&lt;=2.5</code> or <code>1..4</code>.</p></form>"""
+<code>&lt;=2.5</code> or <code>1..4</code>.</p><p id="problem" role="alert"></p></form>"""
+_VIEWER = """<dialog id="viewer" aria-label="Report"><div id="tools">
+<button id="close">← List</button><button id="before">Previous</button>
+<span id="place" role="status"></span><button id="after">Next</button><span id="siblings"></span>
+<label>Decision <select id="decision"></select></label>
+<label id="noting">Note <input id="note"></label>
+<small id="keys"></small></div><iframe title="Report" id="frame"></iframe></dialog>"""
+_LEGEND = """<details><summary>What the ranking, the columns and the flags mean</summary>
+<p>Rows are ranked by verdict, in the order of the boxes below, then by p_planet, then by S/N. A
+signal that another star shares comes last within its verdict. Each picture shows the folded dip,
+with odd transits in blue and even ones in orange. Open a report to decide on it. Your decisions and
+notes are kept in this browser only, so save them as a CSV file when you are done.</p>
+<dl>{columns}</dl><h2>Flags</h2><dl>{flags}</dl></details>"""
+FLAGS = {
+    "snr": "The dip is too weak to trust.",
+    "shape": "It is shaped unlike known transits.",
+    "sinusoid": "It is the trough of a smooth wave.",
+    "ephemeris": "The transits have drifted off the given times.",
+    "period": "It repeats at another period, or not at all.",
+    "events": "Too few transits have data.",
+    "consistency": "The depths differ from one transit to the next.",
+    "timing": "The transits come early and late.",
+    "odd_even": "Alternate transits differ in depth, as a binary's eclipses do.",
+    "odd_even_timing": "Alternate transits come late, as an eccentric binary's eclipses do.",
+    "secondary": "A second eclipse is deeper than a planet's could be.",
+    "radius": "The companion is too large for a planet.",
+    "density": "The transit is too long or too short for the star.",
+    "centroid": "The centre of light moves in transit, so the dip may be on another star.",
+    "pixels": "The pixels put the dip on another star.",
+    "contamination": "Another star of this run shows the same signal.",
+}
 _PAGER = """<p id="pager"><button id="previous">Previous</button> <span id="status" role="status">
 </span> <button id="next">Next</button></p>
 <noscript><style>tr[hidden]{display:table-row}#pager,label,#reset{display:none}</style></noscript>"""
@@ -52,11 +84,14 @@ def write_index(table: Table, site: str | Path) -> Path:
     title = f"Transit signals in {site.name}"
     parts = [
         f"<style>{_asset('index.css')}{_verdict_styles()}</style><h1>{escape(title)}</h1>",
+        _legend(listing),
         _controls(listing),
-        f"<table><thead><tr><th>Transit</th>{headings}</tr></thead><tbody>\n{rows}</tbody></table>",
+        f'<div id="rows"><table><thead><tr><th>Transit</th>{headings}</tr></thead>',
+        f"<tbody>\n{rows}</tbody></table></div>",
         _PAGER,
-        f'<script type="application/json" id="listing">{_as_json(listing)}</script>',
-        f"<script>{_asset('index.js')}</script>",
+        _VIEWER,
+        f'<script type="application/json" id="listing">{_as_json(listing, pages)}</script>',
+        f"<script>{''.join(map(_asset, ('decisions.js', 'index.js', 'viewer.js')))}</script>",
     ]
     write_text(site / INDEX, document(title, "\n".join(parts)))
     return site / INDEX
@@ -75,7 +110,20 @@ def _verdict_class(verdict: str) -> str:
 
 
 def _verdict_styles() -> str:
-    return "".join(f".{_verdict_class(v)}{{color:{verdict_color(v)}}}" for v in VERDICT_ORDER)
+    colors = {_verdict_class(verdict): verdict_color(verdict) for verdict in VERDICT_ORDER}
+    return "".join(
+        f".{name}{{color:light-dark({color},color-mix(in srgb,{color},white))}}"
+        for name, color in colors.items()
+    )
+
+
+def _legend(listing: Listing) -> str:
+    def entries(meanings: dict[str, str]) -> str:
+        return "".join(f"<dt>{name}</dt><dd>{escape(text)}</dd>" for name, text in meanings.items())
+
+    shown = (MAIN_COLUMNS[name] for name in listing.shown if name in MAIN_COLUMNS)
+    columns = {heading: meaning for heading, _, meaning in shown}
+    return _LEGEND.format(columns=entries(columns), flags=entries(FLAGS))
 
 
 def _controls(listing: Listing) -> str:
@@ -107,6 +155,8 @@ def _row(listing: Listing, number: int, page: str) -> str:
     for name in listing.shown:
         value = listing.values[name][number]
         text = escape(_as_text(name, value))
+        if name == "period" and value and "single" in listing.values:
+            text = f"at least {value:.4g}" if listing.values["single"][number] else text
         if name == "verdict":
             error = listing.values["error"][number] if "error" in listing.values else None
             text += f"<small>{escape(error)}</small>" if error else ""
@@ -124,8 +174,9 @@ def _as_text(name: str, value: Any) -> str:
     return str(value)
 
 
-def _as_json(listing: Listing) -> str:
+def _as_json(listing: Listing, pages: list[str]) -> str:
     columns = [{"name": name, "values": values} for name, values in listing.values.items()]
     content = {"columns": columns, "shown": listing.shown, "rowsAtOnce": ROWS_AT_ONCE}
+    content |= {"pages": pages, "stars": [page * is_page(page) for page in listing.star_pages]}
     # With no "<" in it, nothing in a user's text can end the script element.
     return json.dumps(content, separators=(",", ":")).replace("<", "\\u003c")

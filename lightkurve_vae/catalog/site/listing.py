@@ -7,28 +7,40 @@ from typing import Any
 import numpy as np
 from astropy.table import Table
 
-from ...vetting.verdict import NO_SIGNAL, VERDICTS
+from ...output.text import without_folders
+from ...vetting.verdict import NO_SIGNAL, VERDICTS, WRONG_PERIOD
 
 NOT_JUDGED, FAILED = "not judged", "failed"
 VERDICT_ORDER = (*VERDICTS, NOT_JUDGED, FAILED)
 RANK = "rank"
-# The columns that are shown at first, with their headings and formats.
+# The columns that are shown at first, with their headings, formats and meanings.
 MAIN_COLUMNS = {
-    RANK: ("Rank", "d"),
-    "name": ("Name", ""),
-    "signal": ("Signal", ""),
-    "verdict": ("Verdict", ""),
-    "flags": ("Flags", ""),
-    "p_planet": ("p_planet", ".3f"),
-    "snr": ("S/N", ".1f"),
-    "period": ("Period (d)", ".5f"),
-    "duration_hours": ("Duration (h)", ".2f"),
-    "depth_ppm": ("Depth (ppm)", ".0f"),
-    "planet_radius": ("Radius (Earths)", ".1f"),
+    RANK: ("Rank", "d", "The row's place by the ranking above."),
+    "name": ("Name", "", "The filter also finds a star by its file or by a known signal's name."),
+    "signal": ("Signal", "", "Its number within its star, strongest first."),
+    "verdict": ("Verdict", "", "What the checks and the odds make of it. Its report says why."),
+    "known": (
+        "Known",
+        "",
+        "The same as a known signal, an alias of it, a nearby one's echo, or new.",
+    ),
+    "known_name": ("Known as", "", "That signal's name in your tables."),
+    "flags": ("Flags", "", "The checks that failed."),
+    "p_planet": ("p_planet", ".3f", "The probability of a planet. It ranks, and validates none."),
+    "snr": ("S/N", ".1f", "The signal-to-noise ratio of all transits together."),
+    "period": ("Period (d)", ".5f", "In days. A single transit gives only a least period."),
+    "duration_hours": ("Duration (h)", ".2f", "From first to last contact, in hours."),
+    "depth_ppm": ("Depth (ppm)", ".0f", "In parts per million of the flux."),
+    "planet_radius": ("Radius (Earths)", ".1f", "Blank if the star's size is not known."),
 }
+# A report shows none of these without a signal at its true period, and a fit that converged.
+_FITTED = re.compile(
+    r"(depth|radius_ratio|impact|planet_radius|a_over_rstar|density_ratio|insolation"
+    r"|equilibrium_temperature|secondary_depth)(_err|_ppm)?|fit_duration_hours"
+)
 # Vectors mean nothing one number at a time, each page has the sentences, and a site is shared.
 _LEFT_OUT = re.compile(
-    r"(mu|sigma|view)_\d+|check_\w+|reasons|warnings|report|(input_)*folder|alias_periods|excluded"
+    r"(mu|sigma|view)_\d+|check_\w+|reasons|warnings|(star_)?report|(input_)*folder|alias_periods|excluded"
 )
 _MOST_OWN_SHOWN = 4
 _DIGITS = 12
@@ -43,6 +55,7 @@ class Listing:
     values: dict[str, list[Any]]
     shown: list[str]
     pages: list[str]
+    star_pages: list[str]
 
     @classmethod
     def of(cls, table: Table) -> "Listing":
@@ -51,6 +64,10 @@ class Listing:
         own = [name for name in own if not re.fullmatch("report|(input_)+folder", name)]
         kept = [name for name in names if name in own or not _LEFT_OUT.fullmatch(name)]
         values = {name: _plain(table[name]) for name in kept if table[name].ndim == 1}
+        folders = set(map(str, table["folder"])) if "folder" in names else set()
+        for name in (name for name in values if table[name].dtype.kind in "US"):
+            said = {text: without_folders(text, *folders) for text in set(values[name]) - {None}}
+            values[name] = list(map(said.get, values[name]))
 
         def column(name: str) -> list[Any]:
             return [None] * len(table) if name in own else values.get(name, [None] * len(table))
@@ -66,14 +83,32 @@ class Listing:
         order = _ranking(made["verdict"], *map(column, ("contamination", "p_planet", "snr")))
         values = {renamed.get(name, name): cells for name, cells in values.items()} | made
         values = {name: [cells[row] for row in order] for name, cells in values.items()}
+        _leave_blank(values, set(renamed.values()))
         values[RANK] = list(range(1, len(table) + 1))
         shown = [*MAIN_COLUMNS, *list(renamed.values())[:_MOST_OWN_SHOWN]]
-        pages = _plain(table["report"]) if "report" in names else [None] * len(table)
+        pages, star_pages = (
+            _plain(table[name]) if name in names else [None] * len(table)
+            for name in ("report", "star_report")
+        )
         return cls(
             values,
             [name for name in dict.fromkeys(shown) if name in values],
             [str(pages[row] or "") for row in order],
+            [str(star_pages[row] or "") for row in order],
         )
+
+
+def _leave_blank(values: dict[str, list[Any]], own: set[str]) -> None:
+    """The numbers that a row's report would not show."""
+    fitted = [name for name in values if _FITTED.fullmatch(name) and name not in own]
+    converged = values.get("fit_converged", [None] * len(values["verdict"]))
+    for row, (verdict, has_fit) in enumerate(zip(values["verdict"], converged, strict=True)):
+        names = fitted if verdict in (NO_SIGNAL, WRONG_PERIOD) or has_fit is False else []
+        # A search's best peak is noise, and has no report.
+        if verdict == NO_SIGNAL and "signal" in values and not values["signal"][row]:
+            names = [*names, "period", "duration_hours"]
+        for name in names:
+            values[name][row] = None
 
 
 def _verdict(verdict: str | None, period: float | None, error: str | None) -> str:

@@ -16,14 +16,15 @@ from .signal_list import identified
 from .signal_rows import read_rows
 from .star_folder import StarId
 
-# A bare epoch counts from its mission's day, unless it is so large that it is a reduced Julian date.
+_PLANET_NAMES = ("kepler_name", "planet_name")
+# A bare epoch counts from its mission's day, unless it is as large as a reduced Julian date.
 _FORMATS, _REDUCED_FROM, _REDUCED_ZERO = {"TIC": "btjd"}, 40_000, 2_400_000
 
 
 class KnownSignal(NamedTuple):
     """Times are in days, and ``epoch`` is a full Julian date. NaN is unknown."""
 
-    name: str
+    names: tuple[str, ...]
     disposition: str
     stars: tuple[StarId, ...]
     position: Degrees | None
@@ -84,7 +85,7 @@ def _signal(index: int, row: Row, columns: SignalColumns) -> KnownSignal:
     elif epoch < LEAST_FULL_JD:
         epoch += _REDUCED_ZERO
     return KnownSignal(
-        entry.name or f"row {index + 1}",
+        (entry.name or f"row {index + 1}", *(str(row[key]) for key in _PLANET_NAMES if key in row)),
         entry.labels.get("disposition", ""),
         tuple(stars),
         position_in(columns.position(row)),
