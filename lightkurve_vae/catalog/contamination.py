@@ -91,7 +91,7 @@ class _Sample:
         self.timing = np.array([note["timing"] for note in notes]).T
         self.log_period = np.log(Timing(*self.timing).period)
         self.place = directions([note["place"] for note in notes])
-        self.placed = np.isfinite(self.place).all(1)
+        self.placed = np.isfinite(self.place[:, 0])
         self.neighbours = np.zeros(len(notes))
         if self.placed.any():
             known = self.place[self.placed]

@@ -8,7 +8,7 @@ import numpy as np
 from ..ephemeris.matching import AGREEMENT_SIGMA, Timing, compare
 from ..inputs.lists.known_signals import KnownSignal
 from ..inputs.lists.signal_list import Row
-from ..inputs.lists.star_folder import star_of_name
+from ..inputs.lists.star_folder import StarId, star_of_name
 from ..noise.model import USUAL_DURATION
 from ..numerics.arrays import wrap
 from ..vetting.table import SEPARATOR
@@ -27,7 +27,8 @@ _CHANCE = 0.003
 
 class Catalogue:
     def __init__(self, signals: Sequence[KnownSignal]) -> None:
-        self.signals, self.by_star = signals, defaultdict(list)
+        self.signals = signals
+        self.by_star: dict[StarId | None, list[int]] = defaultdict(list)
         for number, signal in enumerate(signals):
             for star in signal.stars:
                 self.by_star[star].append(number)

@@ -81,9 +81,9 @@ def is_plain(measured: Measurement) -> bool:
     repetition, scatter = measured.repetition, measured.timing_scatter
     if repetition.single or repetition.factor != 1 or measured.fitted.aliases:
         return False
-    wanders = (scatter and scatter.is_clear) or (_is_flat(measured) & measured.events.whole).any()
-    wanders = wanders or track_transits(measured.fold) is not None
-    return not (wanders or measured.fold.dips.odd_even_differ)
+    if (scatter and scatter.is_clear) or (_is_flat(measured) & measured.events.whole).any():
+        return False
+    return track_transits(measured.fold) is None and not measured.fold.dips.odd_even_differ
 
 
 def _polished(current: Measurement, given: Signal) -> Measurement:

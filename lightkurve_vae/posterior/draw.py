@@ -7,7 +7,9 @@ from typing import Any, Protocol
 import numpy as np
 
 from ..checks.check import Check
+from ..inputs.curves.crowding import aperture_share
 from ..inputs.ephemeris import Ephemeris
+from ..inputs.lists.star_folder import star_of_name
 from ..inputs.quantities import whole_number
 from ..inputs.star import Star
 from ..inputs.warnings import Warnings
@@ -139,6 +141,12 @@ def _warnings(report: Vetted, posterior: Posterior, dropped_density: bool) -> Wa
     if names := assumed.star.assumed_errors:
         found["assumed"] = (
             f"The errors of the star's {', '.join(names)} are assumed. Give your own with star=."
+        )
+    is_real = star_of_name(report.target) is not None
+    if is_real and not any(assumed.dilution) and aperture_share(observed.meta) is None:
+        found["dilution"] = (
+            "No header says how much of this flux is other stars', so none is assumed. In a plain "
+            "sum of pixels they make the radius too small: give dilution and dilution_err."
         )
     if posterior.p_grazing > _OFTEN_GRAZING:
         found["grazing"] = (

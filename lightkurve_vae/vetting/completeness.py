@@ -173,7 +173,7 @@ def inject_and_recover(
     """
     size_name, sizes = _sizes(radius=radius, depth=depth, snr=snr)
     members = lc if isinstance(lc, list | tuple) else [lc]
-    stars = star if isinstance(star, list | tuple) else [star] * len(members)
+    stars = star if isinstance(star, Sequence) else [star] * len(members)
     if not members or (len(members) > 1 and exclude is not None) or len(stars) != len(members):
         raise ValueError(
             "Give at least one light curve, exclude= only with a single one, and as star= either "
@@ -212,7 +212,7 @@ def _outcomes(
     done = Parallel(n_jobs, return_as="generator", max_nbytes=None)(
         delayed(_task)(hosts[task[0] % len(hosts)], [trials[i] for i in task]) for task in tasks
     )
-    rows = {}
+    rows: dict[int, dict[str, Any]] = {}
     with tqdm(total=len(trials), disable=not progress, unit="injection") as bar:
         for found, task in zip(done, tasks, strict=True):
             rows |= {i: {"star": i % len(hosts)} | row for i, row in zip(task, found, strict=True)}
