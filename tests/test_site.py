@@ -44,7 +44,7 @@ def results(count):
 
 
 def listed_names(page):
-    rows = re.findall(r"<tr(?: hidden)?><td>.*?</td><td>\d+</td><td>(.*?)</td>", page)
+    rows = re.findall(r"<tr><td>.*?</td><td>\d+</td><td>(.*?)</td>", page)
     return [unescape(re.sub("<.*?>", "", name)) for name in rows]
 
 

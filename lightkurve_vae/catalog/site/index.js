@@ -2,7 +2,7 @@
 // so they survive a visit to a report, and can be bookmarked.
 const table = (() => {
   const [headRow, body] = [document.querySelector("thead tr"), document.querySelector("tbody")];
-  const rows = [...body.rows];
+  const rows = (body.innerHTML + byId("rest").textContent).split("</tr>").slice(0, -1);
   const verdictBoxes = [...document.querySelectorAll("#verdicts input")];
   const headings = new Map(listing.shown.map((name, i) => [name, headRow.cells[i + 1].textContent]));
   const byWords = new Intl.Collator("en", { numeric: true }).compare;
@@ -82,8 +82,8 @@ const table = (() => {
   }
 
   function rowElement(row) {
-    const element = rows[row].cloneNode(true);
-    element.hidden = false;
+    const element = document.createElement("tr");
+    element.innerHTML = rows[row].split("<tr>")[1];
     element.dataset.row = row;
     for (const name of extra()) element.insertCell().textContent = formatted(name, valueAt(name, row));
     return element;

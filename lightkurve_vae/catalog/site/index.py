@@ -68,7 +68,7 @@ FLAGS = {
 }
 _PAGER = """<p id="pager"><button id="previous">Previous</button> <span id="status" role="status">
 </span> <button id="next">Next</button></p>
-<noscript><style>tr[hidden]{display:table-row}#pager,label,#reset{display:none}</style></noscript>"""
+<noscript><style>#pager,label,button{display:none}</style></noscript>"""
 
 
 def write_index(table: Table, site: str | Path) -> Path:
@@ -80,14 +80,17 @@ def write_index(table: Table, site: str | Path) -> Path:
             set_notice(site, page, _SHARED.format(others) if others else "")
     remove_scratch_files(site)
     headings = "".join(f"<th>{escape(_heading(name))}</th>" for name in listing.shown)
-    rows = "\n".join(_row(listing, number, page) for number, page in enumerate(pages))
+    rows = [_row(listing, number, page) for number, page in enumerate(pages)]
+    first, rest = "\n".join(rows[:ROWS_AT_ONCE]), "\n".join(rows[ROWS_AT_ONCE:])
     title = f"Transit signals in {site.name}"
     parts = [
         f"<style>{_asset('index.css')}{_verdict_styles()}</style><h1>{escape(title)}</h1>",
         _legend(listing),
         _controls(listing),
         f'<div id="rows"><table><thead><tr><th>Transit</th>{headings}</tr></thead>',
-        f"<tbody>\n{rows}</tbody></table></div>",
+        f"<tbody>\n{first}</tbody></table></div>",
+        # A browser that runs the script reads these as plain text, which is many times faster.
+        f'<noscript id="rest"><table>{rest}</table></noscript>',
         _PAGER,
         _VIEWER,
         f'<script type="application/json" id="listing">{_as_json(listing, pages)}</script>',
@@ -163,7 +166,7 @@ def _row(listing: Listing, number: int, page: str) -> str:
             cells.append(f'<td class="{_verdict_class(value)}">{text}</td>')
         else:
             cells.append(f"<td>{linked(text) if name == 'name' else text}</td>")
-    return f"<tr{' hidden' * (number >= ROWS_AT_ONCE)}>{''.join(cells)}</tr>"
+    return f"<tr>{''.join(cells)}</tr>"
 
 
 def _as_text(name: str, value: Any) -> str:
