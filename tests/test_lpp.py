@@ -183,4 +183,4 @@ def test_an_injections_snr_is_the_one_that_is_measured():
     ).table
     np.testing.assert_allclose(table["snr"], 0.85e-3 / 3e-4 * np.sqrt(20 * 0.2 / 0.0204), rtol=0.15)
     with pytest.raises(ValueError, match="shorter periods"):
-        lkv.inject_and_recover(star, 70, n=1, progress=False)
+        lkv.inject_and_recover(star, 70, n=1, min_transits=3, progress=False)

@@ -39,7 +39,8 @@ def search(*args, **options):
 
 
 def pages(site):
-    return sorted(f"pages/{path.name}" for path in (site / "pages").glob("*.html"))
+    """Those of signals, which have a thumbnail."""
+    return sorted(f"pages/{path.stem}.html" for path in (site / "pages").glob("*.svg"))
 
 
 def test_each_signal_and_each_star_without_one_has_a_row(folder):

@@ -42,14 +42,17 @@ def random_ephemeris(
     *,
     density: float | None = None,
     ratio: float | None = None,
+    place: float | None = None,
 ) -> tuple[Signal, float]:
     """An ephemeris with enough observed transits, and the impact parameter behind its duration.
 
     ``density`` is the star's, in the Sun's. A planet with a radius ``ratio`` may lie anywhere with
-    its centre on the disc, and any other stays clear of the limb.
+    its centre on the disc, and any other stays clear of the limb. A ``place`` from 0 to 1 within
+    that range is random unless it is given.
     """
     for _ in range(_ATTEMPTS):
-        period, impact = log_uniform(periods, rng), rng.uniform(0, 1 if ratio else _CLEAR_OF_LIMB)
+        period = log_uniform(periods, rng)
+        impact = (rng.random() if place is None else place) * (1 if ratio else _CLEAR_OF_LIMB)
         central = float(typical_duration(period, density or log_uniform(_DENSITIES, rng)))
         length = duration or central * np.sqrt((1 + (ratio or 0)) ** 2 - impact**2)
         signal = Signal(curve, period, curve.time[0] + rng.uniform(0, period), length)

@@ -58,6 +58,7 @@ class Host:
         rng: np.random.Generator,
         duration: float | None = None,
         least_events: int = 0,
+        place: float | None = None,
     ) -> Trial:
         """``size`` may also be a ``radius``, in Earth's."""
         if "radius" in size:
@@ -69,6 +70,7 @@ class Host:
             *(self.curve, periods, rng, duration, least_events),
             density=known and known.value,
             ratio=size.get("ratio"),
+            place=place,
         )
         return Trial(signal.period, signal.epoch, signal.duration, impact, size)
 

@@ -1,6 +1,9 @@
 """The smallest planet that a search would have found, by injecting planets around that size."""
 
+from typing import Any
+
 import numpy as np
+from scipy.stats import qmc
 
 from ..numerics.rates import Rate
 from ..thresholds import DEFAULT
@@ -17,8 +20,12 @@ def least_radius(host: Host, period: float, recovery: float, count: int, seed: i
     """In Earth radii, by the stochastic approximation of Robbins & Monro (1951)."""
     rng, largest = np.random.default_rng(seed), np.log(min(DEFAULT.radius, host.earth_radii))
 
-    def outcome(log_radius: float) -> dict:
-        return host.outcome(host.trial((period, period), {"radius": np.exp(log_radius)}, rng))
+    # Most misses are near the limb, so evenly spread impact parameters steady the result.
+    places = qmc.Halton(1, seed=rng)
+
+    def outcome(log_radius: float) -> dict[str, Any]:
+        size, place = {"radius": np.exp(log_radius)}, places.random(1).item()
+        return host.outcome(host.trial((period, period), size, rng, place=place))
 
     snr = max(outcome(np.log(_PROBE))["snr"] for _ in range(3))
     sizes, passed = [np.log(_PROBE * np.sqrt(_FIRST_SNR / max(snr, 1)))], []

@@ -20,6 +20,24 @@ _OUTCOME_ORDER = ("fail", "pass", "not tested")
 _MOST_ALIASES, _NEIGHBOURS = 4, 5
 # Below this, a false-alarm probability is an extrapolation from the trials on real noise.
 _RAREST = 0.003
+# What each check means by failing.
+FAILURES = {
+    "snr": "The dip is too weak to trust.",
+    "shape": "It is shaped unlike known transits.",
+    "sinusoid": "It is the trough of a smooth wave.",
+    "ephemeris": "The transits have drifted off the given times.",
+    "period": "It repeats at another period, or not at all.",
+    "events": "Too few transits have data.",
+    "consistency": "The depths differ from one transit to the next.",
+    "timing": "The transits come early and late.",
+    "odd_even": "Alternate transits differ in depth, as a binary's eclipses do.",
+    "odd_even_timing": "Alternate transits come late, as an eccentric binary's eclipses do.",
+    "secondary": "A second eclipse is deeper than a planet's could be.",
+    "radius": "The companion is too large for a planet.",
+    "density": "The transit is too long or too short for the star.",
+    "centroid": "The centre of light moves in transit, so the dip may be on another star.",
+    "pixels": "The pixels put the dip on another star.",
+}
 # The title of the plot that shows what each check found.
 _PLOTS = {
     **dict.fromkeys(("snr", "sinusoid", "period"), "Global view"),
@@ -114,11 +132,11 @@ def _tally(checks: list[Check]) -> str:
 
 
 def _against(report: "Report") -> str:
-    """Why a false positive is one, where the checks do not say."""
-    if report.verdict != FALSE_POSITIVE or not report.fit.converged:
-        return ""
-    if failed := [check.message for check in report.checks.values() if check.failed]:
-        return failed[0]
+    """What speaks against the signal: its failed checks, or else what makes it a false positive."""
+    failed = " ".join(FAILURES[name] for name in report.flags)
+    is_explained = set(report.flags) & {*DEFAULT.rejecting, "pixels"}
+    if report.verdict != FALSE_POSITIVE or is_explained or not report.fit.converged:
+        return failed
     fit, radius, second = report.fit, report.planet_radius, report.secondary
     signs = {
         "it is V-shaped": fit.impact + fit.radius_ratio > 1 - fit.impact_err,
@@ -128,8 +146,8 @@ def _against(report: "Report") -> str:
         "a second eclipse shows": second and second.sigma > DEFAULT.secondary_sigma,
     }
     if found := [sign for sign, holds in signs.items() if holds]:
-        return f"Against a planet: {', and '.join(found)}."
-    return "No one feature speaks against a planet, but its shape, length and depth do together."
+        return f"Against a planet: {', and '.join(found)}. {failed}".strip()
+    return failed or "No one feature speaks against a planet, but its shape and size do."
 
 
 def _check_lines(checks: list[Check]) -> list[CheckLine]:

@@ -11,6 +11,7 @@ from astropy.table import Table
 
 from ...vetting.html_page import document
 from ...vetting.panels import verdict_color
+from ...vetting.words import FAILURES
 from .folder import (
     INDEX,
     THUMBNAIL_SIZE,
@@ -48,24 +49,7 @@ signal that another star shares comes last within its verdict. Each picture show
 with odd transits in blue and even ones in orange. Open a report to decide on it. Your decisions and
 notes are kept in this browser only, so save them as a CSV file when you are done.</p>
 <dl>{columns}</dl><h2>Flags</h2><dl>{flags}</dl></details>"""
-FLAGS = {
-    "snr": "The dip is too weak to trust.",
-    "shape": "It is shaped unlike known transits.",
-    "sinusoid": "It is the trough of a smooth wave.",
-    "ephemeris": "The transits have drifted off the given times.",
-    "period": "It repeats at another period, or not at all.",
-    "events": "Too few transits have data.",
-    "consistency": "The depths differ from one transit to the next.",
-    "timing": "The transits come early and late.",
-    "odd_even": "Alternate transits differ in depth, as a binary's eclipses do.",
-    "odd_even_timing": "Alternate transits come late, as an eccentric binary's eclipses do.",
-    "secondary": "A second eclipse is deeper than a planet's could be.",
-    "radius": "The companion is too large for a planet.",
-    "density": "The transit is too long or too short for the star.",
-    "centroid": "The centre of light moves in transit, so the dip may be on another star.",
-    "pixels": "The pixels put the dip on another star.",
-    "contamination": "Another star of this run shows the same signal.",
-}
+FLAGS = FAILURES | {"contamination": "Another star of this run shows the same signal."}
 _PAGER = """<p id="pager"><button id="previous">Previous</button> <span id="status" role="status">
 </span> <button id="next">Next</button></p>
 <noscript><style>#pager,label,button{display:none}</style></noscript>"""
