@@ -20,6 +20,7 @@ def report_sheet(report: "Report") -> Sheet:
     sheet.title(report.headline, verdict_color(report.verdict))
     for line in words.lead:
         sheet.line(Cell(line))
+    sheet.skip()
     opening, *others = panel_rows(report)
     sheet.row(opening, PANEL_HEIGHT)
     _checks_and_warnings(sheet, words)
