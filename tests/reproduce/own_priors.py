@@ -32,7 +32,6 @@ from lightkurve_vae.validation.sky import Sky
 from lightkurve_vae.validation.stars import TESS_BAND
 
 from .data_folder import DataFolder, survey_ephemeris
-from .metrics import calibration_error, error_by_chance
 from .output import Output
 from .rebuild.synthetic import hosts
 
@@ -123,6 +122,19 @@ def outcome(curve: Curve, seed: int) -> dict[str, Any] | None:
     return None
 
 
+def misses(stated: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """The mean distance from the true share, in ten bins of equal count.
+
+    Unlike a classifier's, these probabilities hold their priors, so the classes are not balanced.
+    """
+    bins = np.array_split(np.argsort(stated), 10)
+    return sum(np.abs((stated[rows] - truth[..., rows]).sum(-1)) for rows in bins) / len(stated)
+
+
+def by_chance(stated: np.ndarray, rng: Any) -> np.ndarray:
+    return misses(stated, rng.random((1000, len(stated))) < stated)
+
+
 def calibration_rows(table: pd.DataFrame) -> list[dict[str, Any]]:
     binary = (table.kind != PLANET).to_numpy()
     truths = {"fpp": binary | (table.host != TARGET).to_numpy(), "p_binary": binary}
@@ -133,8 +145,8 @@ def calibration_rows(table: pd.DataFrame) -> list[dict[str, Any]]:
             "Systems": len(table),
             "True": int(truth.sum()),
             "Expected": round(table[name].sum()),
-            "Calibration error": calibration_error(table[name].to_numpy(), truth),
-            "By chance, up to": error_by_chance(table[name].to_numpy(), truth, rng),
+            "Calibration error": float(misses(table[name].to_numpy(), truth)),
+            "By chance, up to": float(np.quantile(by_chance(table[name].to_numpy(), rng), 0.95)),
             "True, of those under 0.015": Rate.of(truth[table[name] < 0.015]),
         }
         for name, truth in truths.items()
