@@ -252,7 +252,8 @@ def test_evaluate_measures_the_fits(data_path, tmp_path):
         float(line.split("|")[2].split("%")[0])
         for line in (tmp_path / "fits.md").read_text().splitlines()[2:]
     )
-    assert difference <= 6 and 55 <= covered <= 80
+    # The error is widened for the long tail of grazing shapes, so it covers more than 68%.
+    assert difference <= 6 and 60 <= covered <= 90
 
 
 def test_rebuilding_gives_the_bundled_map(data_path, lc, tmp_path, monkeypatch):

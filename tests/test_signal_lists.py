@@ -82,7 +82,7 @@ def test_an_ipac_download_and_its_stellar_columns(tmp_path):
         "period,Tc",
         "period (years),t0",
         "period,t0,T14",
-        "x,BJD0",
+        "x,HJD0",
     ],
 )
 def test_a_column_like_an_ephemeris_is_never_ignored(tmp_path, columns):

@@ -29,13 +29,17 @@ _NOISE_WINDOW = np.arange(-20, 20)
 # A brief eclipse that straddles two cadences shows half its depth, and noise takes some more.
 _LEAST_ECHO = 1 / 3
 _ECHO_CADENCES = 2.0
+# No flux is this large in any unit, and its square would overflow.
+_LARGEST = 1e150
 
 
 def sentinels(flux: Floats) -> Bools:
     """The finite values, in any unit, that stand for a missing measurement."""
     found = np.isin(flux, _SENTINELS) if flux.min() < 0 else np.zeros(len(flux), bool)
+    found |= np.abs(flux) > _LARGEST
     if found.all():
         return found
+    flux = flux.clip(-_LARGEST, _LARGEST)
     sample = subsample(flux[~found] if found.any() else flux, 1024)
     level, spread = median(sample), scatter(sample)
     far = np.flatnonzero(
