@@ -7,7 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -19,6 +19,8 @@ from ..output.atomic import replacing, require_folder_for
 FORMAT_VERSION = 1
 BUNDLED = Path(__file__).parent / "bundled"
 SUFFIXES = {"map": ".lpp", "autoencoder": ".vae", "classifier": ".net"}
+# The key in a bundled model's recipe of the commit, the seed and the data that made it.
+PROVENANCE = "provenance"
 T = TypeVar("T")
 _SYMPTOMS = (
     zipfile.BadZipFile,
@@ -52,7 +54,12 @@ class Archive:
     @cached_property
     def label(self) -> str:
         """The model's name and a hash of its content, for users to cite."""
-        digest = hashlib.sha256(b"".join(self._members.values())).hexdigest()
+        content = self
+        if PROVENANCE in self.recipe:
+            # The same weights keep their label, whichever commit remade them.
+            recipe = {key: value for key, value in self.recipe.items() if key != PROVENANCE}
+            content = replace(self, recipe=recipe)
+        digest = hashlib.sha256(b"".join(content._members.values())).hexdigest()
         return f"{self.recipe['name']}@{digest[:12]}"
 
     def save(self, path: str | Path) -> None:

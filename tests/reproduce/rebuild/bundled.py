@@ -21,60 +21,52 @@ from .catalogues import koi_examples
 from .classifiers import train_classifiers
 from .corpus import corpus
 from .maps import kepler_map, tess_map
+from .provenance import current_commit, stamp
 
 MAPS = {"kepler": kepler_map, "tess": tess_map}
 NAMES = (*MAPS, *KINDS, "vetter")
 _CORPUS = "Kepler, QLP and SPOC folds, and real and synthetic signals on light curves; train split"
 # So that the KOIs, which are the cleanest examples, stay half of the multi-view model's diet.
 _SAMPLED_SHARE = 0.3
+# The default model is worth half as many steps again as `lkv.train` takes.
+_EPOCHS = {"s-vrae": 24}
 
 
 def rebuild(data: Path, output: Path, only: Sequence[str] = NAMES, seed: int = 0) -> None:
     if unknown := set(only) - set(NAMES):
         raise ValueError(f"There is no model {sorted(unknown)}. The models are {list(NAMES)}.")
-    folder = DataFolder(data)
+    folder, commit = DataFolder(data), current_commit()
     output.mkdir(parents=True, exist_ok=True)
     examples = cache(lambda split: corpus(folder, split, seed))
     for name in only:
         print(f"Building {name}", flush=True)
         if name in MAPS:
-            MAPS[name](folder, seed).save(output / f"{name}.lpp")
+            MAPS[name](folder, seed).save(path := output / f"{name}.lpp")
         elif name == "vetter":
+            path = output / "vetter.net"
             train_classifiers(
-                examples("train"),
-                examples("validation"),
-                output / "vetter.net",
-                {"data": _CORPUS},
-                seed,
+                examples("train"), examples("validation"), path, {"data": _CORPUS}, seed
             )
         elif name == "multiview":
-            build_multiview(
-                examples("train"), examples("validation"), output / "multiview.vae", seed
-            )
+            path = output / "multiview.vae"
+            build_multiview(examples("train"), examples("validation"), path, seed)
         else:
-            build_recurrent(folder, output / f"{name}.vae", seed, kind=name)
+            build_recurrent(folder, path := output / f"{name}.vae", seed, name)
+        stamp(path, commit, seed, folder)
 
 
-def build_recurrent(data: DataFolder, path: Path, seed: int, **settings: Any) -> None:
+def build_recurrent(data: DataFolder, path: Path, seed: int, kind: str) -> None:
     training, validation = (koi_examples(data, split) for split in ("train", "validation"))
     source = (
         "Kepler DR24 KOIs of the train split, by the paper's selection, which uses vetting flags"
     )
-    _build(
-        default_settings(settings["kind"]) | settings,
-        training,
-        validation,
-        training,
-        path,
-        seed,
-        source,
-    )
+    _build(kind, training, validation, training, path, seed, source)
 
 
 def build_multiview(training: Examples, validation: Examples, path: Path, seed: int) -> None:
     reference = landmarks(training)
     training, validation = mixture(training, seed), mixture(validation, seed)
-    _build(default_settings("multiview"), training, validation, reference, path, seed, _CORPUS)
+    _build("multiview", training, validation, reference, path, seed, _CORPUS)
 
 
 def landmarks(examples: Examples) -> Examples:
@@ -100,7 +92,7 @@ def _is_koi(examples: Examples) -> Any:
 
 
 def _build(
-    settings: dict[str, Any],
+    kind: str,
     training: Examples,
     validation: Examples,
     reference: Examples,
@@ -108,8 +100,11 @@ def _build(
     seed: int,
     source: str,
 ) -> None:
-    module, checkpoint = build(settings, seed), path.with_name(path.name + ".checkpoint")
-    record = train_autoencoder(module, training, validation, seed=seed, checkpoint=checkpoint)
+    module = build(default_settings(kind), seed)
+    checkpoint = path.with_name(path.name + ".checkpoint")
+    record = train_autoencoder(
+        module, training, validation, epochs=_EPOCHS.get(kind), seed=seed, checkpoint=checkpoint
+    )
     save_autoencoder(
         module, path, training[training.metadata.selected], reference, record | {"data": source}
     )
