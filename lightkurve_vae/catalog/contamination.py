@@ -8,6 +8,7 @@ among this many signals.
 from collections.abc import Iterator
 from typing import Any
 
+import erfa
 import numpy as np
 from scipy.spatial import KDTree
 
@@ -75,8 +76,8 @@ def flag_contamination(rows: list[Row], sources: list[Any]) -> None:
 
 def directions(positions: list[Any]) -> Floats:
     """Unit vectors, from right ascensions and declinations in degrees."""
-    ra, dec = np.radians(np.reshape(positions, (-1, 2))).T
-    return np.column_stack([np.cos(dec) * np.cos(ra), np.cos(dec) * np.sin(ra), np.sin(dec)])
+    with np.errstate(invalid="ignore"):
+        return erfa.s2c(*np.radians(np.reshape(positions, (-1, 2))).T)
 
 
 class _Sample:

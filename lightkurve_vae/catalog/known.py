@@ -11,7 +11,7 @@ from ..inputs.lists.signal_list import Row
 from ..inputs.lists.star_folder import StarId, star_of_name
 from ..noise.model import USUAL_DURATION
 from ..numerics.arrays import wrap
-from ..vetting.table import SEPARATOR
+from ..vetting.table import in_one_cell
 from .contamination import LIGHT_REACH, NOTE, directions
 
 SAME, ALIAS, NEARBY, NEW = RELATIONS = ("same", "alias", "nearby", "new")
@@ -52,14 +52,10 @@ class Catalogue:
             missed -= {n for n, relation in relations.items() if relation != NEW}
             row["known"] = best = min(relations.values(), key=RELATIONS.index, default=NEW)
             alike = [self.signals[n] for n, its in relations.items() if its == best != NEW]
-            row["known_name"] = _joined([name for signal in alike for name in signal.names])
-            row["known_disposition"] = _joined([signal.disposition for signal in alike])
+            row["known_name"] = in_one_cell([name for signal in alike for name in signal.names])
+            row["known_disposition"] = in_one_cell([signal.disposition for signal in alike])
         for row in (row for row in rows if "error" not in row):
-            row["known_missed"] = _joined([self.signals[n].names[0] for n in sorted(missed)])
-
-
-def _joined(words: list[str]) -> str:
-    return SEPARATOR.join(filter(None, dict.fromkeys(words)))
+            row["known_missed"] = in_one_cell([self.signals[n].names[0] for n in sorted(missed)])
 
 
 def _timings(row: Row, known: KnownSignal) -> tuple[Timing, Timing]:

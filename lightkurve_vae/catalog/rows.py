@@ -52,8 +52,7 @@ class Vetting:
     def columns(self) -> dict[str, type]:
         found = {"name": str, "file": str, "folder": str} | table.columns(self.methods)
         found |= dict.fromkeys(_VALIDATION if self.validate else (), float) | contamination.COLUMNS
-        del found["warnings"]  # the long texts go last
-        return found | ({"report": str} if self.site else {}) | {"warnings": str, "error": str}
+        return found | ({"report": str} if self.site else {})
 
     def is_whole(self, rows: list[Row]) -> bool:
         """Whether every signal among the rows of an earlier run still has its page."""

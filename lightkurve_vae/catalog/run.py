@@ -116,8 +116,9 @@ class Run:
                 stars[source].append(row)
             for own in stars.values():
                 catalogue.label(own)
-            texts = {name: columns.pop(name) for name in ("warnings", "error")}
-            columns |= known.COLUMNS | texts
+            columns |= known.COLUMNS
+        del columns["warnings"]  # the long texts go last
+        columns |= {"warnings": str, "error": str}
         table = as_table(rows, columns, {"lightkurve_vae": meta})
         for name, column in self.own_columns(table.colnames).items():
             table[name] = column

@@ -24,7 +24,7 @@ from ..thresholds import Thresholds
 from ..vae.autoencoder import Autoencoder
 from ..vetting.methods import Methods
 from ..vetting.system import MAX_SIGNALS, System, checked_limit
-from ..vetting.table import SEPARATOR, ephemeris_row
+from ..vetting.table import SEPARATOR, ephemeris_row, in_one_cell
 from ..vetting.verdict import NO_SIGNAL
 from .rows import Vetting, failure, row_or_failure
 from .run import Run
@@ -113,24 +113,28 @@ class Searching(Vetting):
             system = System.of(curve, self.methods, **self.limits)
         except Exception as error:
             return [failure(error)]
-        entry, page = entries[0], ""
+        entry, star = entries[0], {"star_report": ""}
         if self.site and len(system):
-            page = write_star_page(system, self.site, entry.file or str(entry.row), entry.name)
+            key = entry.file or str(entry.row)
+            write = partial(write_star_page, system, self.site, key, entry.name)
+            star |= row_or_failure(lambda: {"star_report": write()})
+        if problem := star.pop("error", ""):
+            problem = f"The star's page could not be drawn: {problem}"
         rows: list[Row] = [
-            row_or_failure(partial(self.row, report, curve, entry, n, page))
-            | {"signal": n, "star_report": page}
+            row_or_failure(partial(self.row, report, curve, entry, n, star["star_report"]))
+            | star
+            | {"signal": n}
             for n, report in enumerate(system, 1)
         ]
         for row in (rows := rows or [_empty(system)]):
             own = row.get("warnings", "").split(SEPARATOR)
-            row["warnings"] = SEPARATOR.join(filter(None, dict.fromkeys([*own, *system.warnings])))
+            row["warnings"] = in_one_cell([*own, *system.warnings, problem])
         return rows
 
     @property
     def columns(self) -> dict[str, type]:
         found = {"name": str, "file": str, "folder": str, "signal": int} | super().columns
-        texts = {name: found.pop(name) for name in ("warnings", "error")}
-        return found | ({"star_report": str} if self.site else {}) | texts
+        return found | ({"star_report": str} if self.site else {})
 
 
 def _empty(system: System) -> Row:

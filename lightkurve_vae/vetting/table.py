@@ -177,6 +177,11 @@ def ephemeris_row(ephemeris: Ephemeris) -> Row:
     return _cells(_EPHEMERIS, SimpleNamespace(ephemeris=ephemeris))
 
 
+def in_one_cell(texts: Sequence[str]) -> str:
+    """Each once, and none that is empty."""
+    return SEPARATOR.join(filter(None, dict.fromkeys(texts)))
+
+
 def _cells(group: dict[str, Column], part: Any) -> Row:
     row = {}
     for name, column in group.items():

@@ -51,22 +51,23 @@ def rebuild(data: Path, output: Path, only: Sequence[str] = NAMES, seed: int = 0
             path = output / "multiview.vae"
             build_multiview(examples("train"), examples("validation"), path, seed)
         else:
-            build_recurrent(folder, path := output / f"{name}.vae", seed, name)
+            build_recurrent(folder, path := output / f"{name}.vae", seed, kind=name)
         stamp(path, commit, seed, folder)
 
 
-def build_recurrent(data: DataFolder, path: Path, seed: int, kind: str) -> None:
+def build_recurrent(data: DataFolder, path: Path, seed: int, **settings: Any) -> None:
     training, validation = (koi_examples(data, split) for split in ("train", "validation"))
     source = (
         "Kepler DR24 KOIs of the train split, by the paper's selection, which uses vetting flags"
     )
-    _build(kind, training, validation, training, path, seed, source)
+    settings = default_settings(settings["kind"]) | settings
+    _build(settings, training, validation, training, path, seed, source)
 
 
 def build_multiview(training: Examples, validation: Examples, path: Path, seed: int) -> None:
     reference = landmarks(training)
     training, validation = mixture(training, seed), mixture(validation, seed)
-    _build("multiview", training, validation, reference, path, seed, _CORPUS)
+    _build(default_settings("multiview"), training, validation, reference, path, seed, _CORPUS)
 
 
 def landmarks(examples: Examples) -> Examples:
@@ -92,7 +93,7 @@ def _is_koi(examples: Examples) -> Any:
 
 
 def _build(
-    kind: str,
+    settings: dict[str, Any],
     training: Examples,
     validation: Examples,
     reference: Examples,
@@ -100,10 +101,11 @@ def _build(
     seed: int,
     source: str,
 ) -> None:
-    module = build(default_settings(kind), seed)
+    module = build(settings, seed)
     checkpoint = path.with_name(path.name + ".checkpoint")
+    epochs = _EPOCHS.get(settings["kind"])
     record = train_autoencoder(
-        module, training, validation, epochs=_EPOCHS.get(kind), seed=seed, checkpoint=checkpoint
+        module, training, validation, epochs=epochs, seed=seed, checkpoint=checkpoint
     )
     save_autoencoder(
         module, path, training[training.metadata.selected], reference, record | {"data": source}
