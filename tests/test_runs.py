@@ -274,7 +274,7 @@ def _add_one(number):
 def test_a_damaged_or_full_cache_of_compiled_code_stops_nothing(tmp_path, monkeypatch):
     import numba
 
-    from lightkurve_vae.search.compiled import compiled
+    from lightkurve_vae.numerics.compiled import compiled
 
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
     assert compiled(_add_one)(1) == 2

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 import lightkurve_vae as lkv
+from lightkurve_vae.numerics.compiled import compiled, middle
 from lightkurve_vae.search.baseline import Grid, fit_everywhere
-from lightkurve_vae.search.compiled import compiled, middle
 from lightkurve_vae.search.folding import fold_events
 from lightkurve_vae.search.single_events import SingleEvents
 
@@ -68,10 +68,10 @@ def test_a_read_only_install_caches_in_the_users_folder(tmp_path):
         ignore=shutil.ignore_patterns("__pycache__", "bundled"),
     )
     # A file in the folder's place stops even a superuser from writing there.
-    (package / "search" / "__pycache__").touch()
+    (package / "numerics" / "__pycache__").touch()
     program = (
         "import sys, numpy, lightkurve_vae; assert 'numba' not in sys.modules;"
-        "from lightkurve_vae.search.compiled import middle; print(middle(numpy.arange(5.0), 5))"
+        "from lightkurve_vae.numerics.compiled import middle; print(middle(numpy.arange(5.0), 5))"
     )
     home = {name: str(tmp_path / "home") for name in ("HOME", "XDG_CACHE_HOME", "LOCALAPPDATA")}
     env = {k: v for k, v in os.environ.items() if k != "NUMBA_CACHE_DIR"} | home

@@ -55,7 +55,7 @@ def test_holes_are_filled_as_dense_algebra_fills_them():
     series = np.sin(0.7 * np.arange(size)) + rng.normal(0, 0.05, size)
     run = np.where(np.abs(np.arange(size) - 200) > 5, 195, 0)
     known = (run > 0) & (rng.random(size) > 0.1)
-    model = Autoregression.learn(series, known, run)
+    model = Autoregression.rough(series, known, run).refined(series, known)
     rows = np.array(
         [
             np.roll(np.pad(terms, (0, size - len(terms))), start)

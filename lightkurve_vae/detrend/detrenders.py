@@ -36,6 +36,8 @@ class Detrended(NamedTuple):
 
 # The window of Kepler's DV-median detrender.
 _MEDIAN_DURATIONS = 5
+# In points. Our compiled median is faster in such windows, and worth loading for such series.
+_SHORT_WINDOW, _LONG_SERIES = 128, 20_000
 # The shares of the data that may be hidden from a trend: by the transit, and with a second dip.
 _MOST_HIDDEN, _MOST_HIDDEN_BY_TWO = 0.95, 0.7
 # A few flares in years of data bend too little of the trend to be worth a second fit.
@@ -53,7 +55,8 @@ _savitzky_golay = partial(savgol_filter, polyorder=2, mode="nearest")
 
 
 def _divide(flux: Floats, trend: Floats | float) -> Floats:
-    return flux / np.where(trend > 1e-12, trend, np.nan)
+    is_positive = np.asarray(trend > 1e-12)
+    return flux / (trend if is_positive.all() else np.where(is_positive, trend, np.nan))
 
 
 def _hidden(signal: Signal, durations: float, secondary: float | None) -> Bools:
@@ -79,8 +82,15 @@ def lightkurve_flatten(signal: Signal, secondary: float | None = None) -> Detren
     return Detrended(_divide(signal.curve.flux, star.flux), star.depth_noise, True, fast=star.fast)
 
 
+class _Unindexed(LightCurve):
+    """Copying the index of the times takes ``flatten`` longer than filtering does."""
+
+    def add_index(self, *columns: object, **options: object) -> None:
+        pass
+
+
 def _trend_by_flatten(flux: Floats, window: int) -> Floats:
-    slots = LightCurve(time=Time(np.arange(len(flux), dtype=float), format="jd"), flux=flux.copy())
+    slots = _Unindexed(time=Time(np.arange(len(flux), dtype=float), format="jd"), flux=flux.copy())
     # One call serves all segments: the margins between them are as wide as the window's reach.
     flat = slots.flatten(
         window, polyorder=2, break_tolerance=1.5, niters=1, sigma=1e30, mode="nearest"
@@ -125,23 +135,34 @@ def _median_window(signal: Signal) -> float:
 
 
 def _median_trend(signal: Signal, segments: Segments, flux: Floats) -> Floats:
-    steps = np.maximum(np.rint(segments.steps), 1).astype(np.intp)
-    span = _median_window(signal)
+    steps = np.maximum(np.rint(segments.odd_steps), 1).astype(np.intp)
+    span, most = _median_window(signal), len(flux) + steps.sum() - len(steps)
     # An odd window returns one of its own points, and the exact zeros spoil later medians.
-    halves = np.rint(np.minimum(span / segments.cadence / 2, steps.sum()) + 1e-3).clip(min=2)
+    halves = np.rint(np.minimum(span / segments.cadence / 2, most) + 1e-3).clip(min=2)
     # Cadences that differ by a rounding error share one window.
     _, first, family = np.unique(
         np.rint(8 * np.log(halves)), return_index=True, return_inverse=True
     )
-    trend = np.empty(len(flux))
+    # No window reaches from one segment into the next.
+    steps[np.searchsorted(segments.odd, segments.first)] = halves[first][family] + 1
+    slots, trend = segments.slots(steps), np.empty(len(flux))
     for number, half in enumerate(halves[first].astype(np.intp)):
-        steps[segments.first] = half + 1
         member = segments.per_point(family == number) if len(first) > 1 else slice(None)
-        slot = np.cumsum(steps[member])
-        slots = np.full(slot[-1] + half + 1, np.nan)
-        slots[slot] = flux[member]
-        trend[member] = bottleneck.move_median(slots, 2 * half, min_count=1)[slot + half - 1]
+        slot = slots[member]
+        if len(first) > 1:
+            slot = np.cumsum(np.minimum(np.diff(slot, prepend=0), 2 * half))
+        evenly = np.full(slot[-1] + half + 1, np.nan)
+        evenly[slot] = flux[member]
+        trend[member] = _moving_median(evenly, 2 * half)[half - 1 :].take(slot)
     return trend
+
+
+def _moving_median(values: Floats, window: int) -> Floats:
+    if window > _SHORT_WINDOW or len(values) < _LONG_SERIES:
+        return bottleneck.move_median(values, window, min_count=1)
+    from ..numerics.running_median import short_running_median
+
+    return short_running_median(values, window)
 
 
 def penalized(signal: Signal, secondary: float | None = None) -> Detrended:

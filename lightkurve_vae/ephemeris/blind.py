@@ -124,7 +124,8 @@ def _best(peaks: Peaks, curve: Curve, limits: Limits, detrend: str | None) -> Fo
             doubtful = _DOUBTFUL[0] < found.statistic < _DOUBTFUL[1]
             if doubtful and rough.fold.dips.snr > DEFAULT.snr:
                 signal = with_second_look(signal, found.statistic, detrend)
-            if rough.fold.dips.snr > _CLEAR_SNR and not (is_sure and is_plain(rough)):
+            is_clear = rough.fold.dips.snr > _CLEAR_SNR and _chance(signal) <= limits.false_alarm
+            if is_clear and not (is_sure and is_plain(rough)):
                 signal = settle(Measurement(signal, detrend), limits).signal
         except ValueError:  # The fold has no data in transit, or none outside.
             continue

@@ -42,25 +42,28 @@ def find_drift(fold: Fold) -> Drift | None:
     cycles, dimming, weight, step, reach = boxes
     length = max(float(np.ptp(cycles)), 1.0)
     shifts = np.arange(-reach, reach + 1)
-    early, late = (x.ravel() for x in np.meshgrid(shifts, shifts))
+    early, late = np.tile(shifts, len(shifts)), np.repeat(shifts, len(shifts))
     if len(cycles) == 1:
         early = late = shifts
-    lines = np.rint(early + np.outer((cycles - cycles[0]) / length, late - early)).astype(np.intp)
-    at = lines + reach + len(shifts) * np.arange(len(cycles))[:, None]
-    dimming, weight = dimming.ravel()[at], weight.ravel()[at]
+    # A line's shape depends only on its tilt.
+    tilts = np.outer((cycles - cycles[0]) / length, np.arange(-2 * reach, 2 * reach + 1))
+    lines = np.rint(tilts).astype(np.intp).take(late - early + 2 * reach, 1) + early
+    at = lines + (reach + len(shifts) * np.arange(len(cycles)))[:, None]
+    dimming, weight = dimming.take(at), weight.take(at)
 
-    power = _power(dimming, weight)
+    summed, count = dimming.sum(0), weight.sum(0)
+    power = _power(summed, count)
     given = float(power[(early == 0) & (late == 0)][0])
     needed = max(DEFAULT.snr**2, given * (1 + _LEAST_RELATIVE_GAIN) + _LEAST_GAIN)
-    needed = max(needed, OVER_CRESTS * _power(-dimming, weight).max())
+    needed = max(needed, OVER_CRESTS * _power(-summed, count).max())
     # At the edge of the range, the true dip may lie further still.
     allowed = (power > needed) & (np.maximum(np.abs(early), np.abs(late)) < reach)
-    if given > _MEANT_SNR**2:
+    if allowed.any() and given > _MEANT_SNR**2:
         allowed &= np.abs(lines).min(0) < BOX_STEPS
     if not allowed.any():
         return None
     early, late = early[allowed], late[allowed]
-    power = _power(_capped(dimming[:, allowed], weight[:, allowed]), weight[:, allowed])
+    power = _power(_capped(dimming[:, allowed], weight[:, allowed]).sum(0), count[allowed])
     best = int(np.argmax(power - _LEAST_GAIN_OF_PERIOD * (early != late)))
     if power[best] < needed:
         return None
@@ -74,7 +77,7 @@ def find_drift(fold: Fold) -> Drift | None:
 
 
 def _power(dimming: Floats, weight: Floats) -> Floats:
-    return np.maximum(dimming.sum(0), 0) ** 2 / np.maximum(weight.sum(0), 1)
+    return np.maximum(dimming, 0) ** 2 / np.maximum(weight, 1)
 
 
 def _capped(dimming: Floats, weight: Floats) -> Floats:

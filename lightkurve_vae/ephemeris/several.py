@@ -36,9 +36,9 @@ class Family(NamedTuple):
 
 
 def find_signals(
-    curve: Curve, limits: Limits, detrend: str | None, most: int, limit: float, progress: bool
+    curve: Curve, limits: Limits, detrend: str | None, most: int, progress: bool
 ) -> tuple[list[Family], Periodogram | None]:
-    """The signals with a false-alarm probability below ``limit``, and the search that ended it."""
+    """The signals with a false-alarm probability below the limit, and the search that ended it."""
     families: list[Family] = []
     remaining, fast = curve, False
     for _ in range(_SEARCHES_PER_SIGNAL * most):
@@ -46,7 +46,7 @@ def find_signals(
         chance = 1.0 if signal is None else signal.false_alarm_probability or 0.0
         peak = None if signal is None else signal.ephemeris
         periodogram = Periodogram.of(tried.period, tried.snr, chance, peak)
-        if signal is None or chance > limit:
+        if signal is None or chance > limits.false_alarm:
             return families, periodogram
         # That it comes from a search is no news here.
         signal = replace(signal, warnings={})

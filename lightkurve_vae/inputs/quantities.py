@@ -15,8 +15,8 @@ MAX_BINS = 100_000
 def unmasked(values: Any) -> Floats:
     """A native float64 copy without its unit, with NaN wherever the values were masked."""
     plain = np.array(getattr(values, "unmasked", values), dtype=float)
-    if np.any(mask := getattr(values, "mask", False)):
-        plain[np.asarray(mask)] = np.nan
+    if (mask := np.asarray(getattr(values, "mask", False))).any():
+        plain[mask] = np.nan
     return plain
 
 

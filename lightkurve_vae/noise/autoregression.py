@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.linalg import solve, solveh_banded
+from scipy.linalg import solve, solveh_banded, toeplitz
 from scipy.ndimage import maximum_filter1d
 
 from ..numerics.arrays import LEAST_NOISE, Bools, Floats, Ints, scatter
@@ -39,48 +39,76 @@ class Autoregression:
     unbroken: Bools
 
     @classmethod
-    def learn(cls, values: Floats, known: Bools, run: Ints) -> "Autoregression | None":
-        """``run`` is the length of the run that each cell lies in, and 0 between runs.
+    def rough(cls, values: Floats, known: Bools, run: Ints) -> "Autoregression | None":
+        """With straight lines across the holes. None if there are too few data.
 
-        None if there are too few data.
+        ``run`` is the length of the run that each cell lies in, and 0 between runs.
         """
         typical = int(np.median(run[known])) if known.any() else 0
         order = min(LONGEST_MEMORY, int(known.sum()) // _CELLS_PER_TERM, typical // _RUN_PER_TERM)
         if order < _SHORTEST_MEMORY:
             return None
-        unbroken = sliding_window_view(run, order + 1).min(1) > 1.5 * order
-        cells, trusted = np.arange(len(values)), known
-        series: Floats = np.interp(cells, cells[known], values[known])
-        for _ in range(_ROUNDS):
-            usable = unbroken & trusted[order:] & trusted[:-order]
-            if usable.sum() < 2 * order:
-                return None
-            model = cls(_whitener(series, usable, order), series, unbroken)
-            surprise = model.pull(np.where(known, values, series))
+        too_short, cells = np.append(0, np.cumsum(run <= 1.5 * order)), np.arange(len(values))
+        unbroken = too_short[order + 1 :] == too_short[: -order - 1]
+        return cls._fitted(np.interp(cells, cells[known], values[known]), unbroken, known)
+
+    @classmethod
+    def _fitted(cls, series: Floats, unbroken: Bools, trusted: Bools) -> "Autoregression | None":
+        order = len(series) - len(unbroken)
+        usable = unbroken & trusted[order:] & trusted[:-order]
+        if usable.sum() < 2 * order:
+            return None
+        return cls(_whitener(series, usable, order), series, unbroken)
+
+    def refined(self, values: Floats, known: Bools) -> "Autoregression | None":
+        """With the holes and the outliers filled by the model itself."""
+        model, trusted = self, known
+        for left in reversed(range(_ROUNDS)):
+            surprise = model.pull(np.where(known, values, model.series))
             limit = _OUTLIER_SIGMA * max(scatter(surprise[trusted & model.reached]), LEAST_NOISE)
             trusted = known & ~_is_peak(np.abs(surprise) * known, limit)
             series = model.filled(values, trusted)
+            if not left:
+                break
+            if (better := self._fitted(series, self.unbroken, trusted)) is None:
+                return None
+            model = better
         return replace(model, series=series)
 
-    @cached_property
-    def _windows(self) -> Floats:
-        """By cell: which of the windows that hold it count, from the one that it opens."""
+    def hole_variance(self, known: Bools, length: int, inner: int) -> float:
+        """What the model expects of its error over the ``inner`` cells of a hole this long."""
         order = len(self.whitener) - 1
-        return sliding_window_view(np.pad(self.unbroken * 1.0, order), order + 1)[:, ::-1]
+        noise = scatter(np.correlate(self.series, self.whitener)[self.unbroken & known[order:]])
+        lags = np.correlate(np.append(self.whitener, np.zeros(length - 1)), self.whitener)
+        middle = np.zeros(length)
+        middle[(length - inner) // 2 :][:inner] = 1 / inner
+        return float(noise**2 * middle @ np.linalg.solve(toeplitz(lags), middle))
+
+    @cached_property
+    def _terms_at(self) -> tuple[Ints, Ints]:
+        """By cell: from which of the whitener's terms, and up to which, the windows hold it."""
+        order = len(self.whitener) - 1
+        opens, cells = np.pad(self.unbroken, (0, order)), np.arange(len(self.series))
+        opened = np.cumsum(opens)
+        count = opened - np.pad(opened, (order + 1, 0))[: len(cells)]
+        first = np.minimum(cells - np.maximum.accumulate(cells * opens), order + 1 - count)
+        return first, first + count
 
     @property
     def reached(self) -> Bools:
         """The cells of which the model knows anything."""
-        return np.convolve(self.unbroken, np.ones(len(self.whitener))) > 0
+        return np.less(*self._terms_at)
 
-    def _precision(self, cells: Ints | slice, lags: int) -> Floats:
-        """The inverse covariance between each of these cells and the ``lags`` cells from it on."""
-        products = np.zeros((len(self.whitener), lags))
+    def _precision(self, cells: Ints, lag: Ints) -> Floats:
+        """The inverse covariance between each of these cells and those that come ``lag`` later."""
+        lags = lag.max(initial=0) + 1
+        sums = np.zeros((len(self.whitener) + 1, lags))
         for terms in (self.whitener, self.whitener[::-1]):
-            products += terms[:, None] * sliding_window_view(np.pad(terms, (0, lags - 1)), lags)
-        bands = np.ascontiguousarray(self._windows[cells]) @ products
-        bands[:, 0] += _RIDGE * products[:, 0].sum()
-        return bands
+            later = sliding_window_view(np.append(terms, np.zeros(lags - 1)), lags)
+            sums[1:] += terms[:, None] * later
+        sums = sums.cumsum(0)
+        first, stop = (terms[cells] * lags + lag for terms in self._terms_at)
+        return sums.take(stop) - sums.take(first) + _RIDGE * sums[-1, 0] * (lag == 0)
 
     def pull(self, series: Floats) -> Floats:
         """The inverse covariance times a series. It is zero in the holes of a filled one."""
@@ -92,11 +120,12 @@ class Autoregression:
 
     def filled(self, values: Floats, known: Bools) -> Floats:
         """With the likeliest value in each hole."""
-        holes, series = np.flatnonzero(~known), np.where(known, values, 0.0)
+        holes, series = np.flatnonzero(~known & self.reached), np.where(known, values, 0.0)
         size = len(self.whitener)
-        later = sliding_window_view(np.append(holes, np.full(size - 1, 2 * len(values))), size)
-        lag = np.minimum(later - holes[:, None], size)
-        bands = np.take_along_axis(self._precision(holes, size + 1), lag, 1).T[: len(holes)]
+        # The equations couple only the holes that share a window.
+        width = (np.searchsorted(holes, holes + size) - np.arange(len(holes))).max(initial=1)
+        later = sliding_window_view(np.append(holes, np.full(width, 2 * len(values))), width)[:-1]
+        bands = self._precision(holes, np.minimum(later.T - holes, size))
         pull = self.pull(series)[holes]
         series[holes] = -solveh_banded(bands, pull, lower=True, check_finite=False)
         return series
@@ -123,19 +152,25 @@ class Autoregression:
         A transit is predicted in the same way, so these show the true noise of its depth.
         """
         spare, place = -len(self.series) % length, np.arange(length)
-        bands = np.vstack(
-            [self._precision(slice(None), length), np.eye(1, length).repeat(spare, 0)]
-        )
+        bands = self._precision(np.arange(len(self.series))[:, None], place)
+        bands = np.vstack([bands, np.eye(1, length).repeat(spare, 0)])
         first, lag = np.minimum.outer(place, place), np.abs(place[:, None] - place)
-        blocks = bands.reshape(-1, length, length)[:, first, lag]
+        blocks = bands.reshape(-1, length**2).take(first * length + lag, 1)
         pull = np.pad(self.pull(self.series), (0, spare)).reshape(-1, length, 1)
         return np.linalg.solve(blocks, pull)[..., 0]
 
 
 def _whitener(series: Floats, usable: Bools, order: int) -> Floats:
     """By least squares, forwards and backwards in time."""
-    rows = sliding_window_view(series, order + 1)[usable]
-    products = rows.T @ rows
+    # From one diagonal element of the products to the next, only the ends of each run change.
+    change = np.diff(usable * 1.0, prepend=0, append=0)
+    ends = np.flatnonzero(change != 0)
+    rows = sliding_window_view(series, order)[ends]
+    gained = rows.T @ (rows * -change[ends, None])
+    products = np.empty((order + 1, order + 1))
+    products[0] = products[:, 0] = np.correlate(series, series[:-order] * usable)
+    for term in range(order):
+        products[term + 1, 1:] = products[term, :-1] + gained[term]
     products = products + products[::-1, ::-1]
     products[np.diag_indices(order + 1)] += _RIDGE * products[0, 0] + LEAST_NOISE**2
     return np.append(1, -solve(products[1:, 1:], products[1:, 0], assume_a="pos"))

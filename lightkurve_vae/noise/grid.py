@@ -20,6 +20,8 @@ CELLS_PER_DURATION = 4
 _SPIKE_SIGMA = 7
 # Fewer cells or trial holes than this say too little about their own scatter.
 _LEAST_SAMPLE = 30
+# In cells: how far rounding can move the mean position of a full cell.
+_EVENLY_FILLED = 1e-6
 # Trend windows are 3 durations times one of these.
 STRETCHES = (1, 2, 4)
 # A bridge is judged by this quantile of its errors, since spots spoil it only some of the time.
@@ -87,8 +89,12 @@ class TimeGrid:
 
     def even(self) -> Floats:
         """The flux at the exact middle of every cell, with straight lines across the holes."""
-        known = self.count > 0
-        return np.interp(np.arange(len(known)), self.centre[known], self.flux[known])
+        known, cells = self.count > 0, np.arange(len(self.count))
+        # Most cells of regular data are filled evenly, and need no search.
+        off = np.flatnonzero(~known | (np.abs(self.centre - cells) > _EVENLY_FILLED))
+        flux = self.flux.copy()
+        flux[off] = np.interp(off, self.centre[known], self.flux[known])
+        return flux
 
     def at_points(self, trend: Floats, segments: Segments) -> Floats:
         """A trend on the grid, at the curve's own points. NaN in a segment that is all transit."""
@@ -107,25 +113,25 @@ def lay_out(signal: Signal, segments: Segments, hidden: Bools, cell: float = 0.0
     margin = widest * (max(3, round(1.5 * per_duration)) + 1)
     per_cell = np.maximum(np.rint(width / segments.cadence + 1e-4), 1)
 
-    slots = np.cumsum(segments.steps)
-    occupied = (slots[segments.edges[1:] - 1] - slots[segments.first]) / per_cell
+    slots = segments.slots(segments.odd_steps)
+    # Regular data fill their cells evenly. Trimming a segment moves no cell, however stretched.
+    skipped = cadences_into_day(signal.curve.time[segments.first], segments.cadence)
+    skipped %= widest * per_cell
+    occupied = (skipped + slots[segments.edges[1:] - 1] - slots[segments.first]) / per_cell
     length = widest * (occupied // widest + 2) + 2 * margin
     start = np.cumsum(length) - length + margin
-    # Regular data fill their cells evenly, and trimming a segment does not move its cells.
-    skipped = cadences_into_day(signal.curve.time[segments.first], segments.cadence) % per_cell
     shift = start - 0.5 + (0.5 + skipped - slots[segments.first]) / per_cell
     position = slots / segments.per_point(per_cell) + segments.per_point(shift)
 
     size, shown = int(length.sum()), ~hidden
-    shown_at = position[shown]
+    shown_at, shown_flux = position[shown], signal.curve.flux[shown]
     index = (shown_at + 0.5).astype(np.intp)
-    count = np.bincount(index, minlength=size)
-    total = np.bincount(index, signal.curve.flux[shown], size)
+    count, total = np.bincount(index, minlength=size), np.bincount(index, shown_flux, size)
     lengths = length.astype(np.intp)
     in_segment, counted = (np.add.reduceat(x, np.cumsum(lengths) - lengths) for x in (total, count))
     level = in_segment / np.where(in_segment > 0, counted, np.nan)
     segment, divisor = np.repeat(np.arange(len(length)), lengths), np.maximum(count, 1)
-    flux = total / divisor * np.nan_to_num(1 / level, nan=1.0)[segment]
+    flux = total / divisor * np.repeat(np.nan_to_num(1 / level, nan=1.0), lengths)
     centre = np.bincount(index, shown_at, size) / divisor
     return TimeGrid(position, centre, flux, count, segment, level, per_duration)
 

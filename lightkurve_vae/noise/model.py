@@ -13,7 +13,7 @@ import numpy as np
 from scipy.ndimage import map_coordinates
 
 from ..inputs.signal import GUARD, Signal
-from ..numerics.arrays import Bools, Floats, Ints, median
+from ..numerics.arrays import Bools, Floats, Ints, median, run_starts
 from ..numerics.noise import noise_between_peaks
 from .autoregression import LONGEST_MEMORY, Autoregression
 from .bridge import bridged, defies_extrapolation
@@ -34,6 +34,8 @@ _CELLS_PER_MODEL = 6000
 _CLEARLY_BETTER = 0.3
 # It is not tried if the smooth trend comes within this factor of the variance of white noise.
 _WORTH_TRYING = 4.0
+# Nor is it refined if a rough one expects to leave over this share.
+_HOPELESS = 0.5
 # In days, and as a share of the time: what a transit is taken to be before one has been found.
 USUAL_DURATION, _MOST_IN_TRANSIT = 0.125, 0.12
 # Dips are sought at these multiples of that duration, and hidden from the model, in a few rounds.
@@ -100,9 +102,17 @@ def fast_variation(
     grid, known, run = _fine_grid(signal, segments, hidden)
     length, inner = round(2 * GUARD * grid.per_duration) + 1, max(round(grid.per_duration), 1)
     predicted, errors = np.full(len(known), np.nan), [np.empty(0)]
-    for part in _parts(grid):
+    tried = (
+        (part, Autoregression.rough(grid.flux[part] - 1, known[part], run[part]))
+        for part in _parts(grid)
+    )
+    guesses = [(part, rough) for part, rough in tried if rough]
+    expected = [rough.hole_variance(known[part], length, inner) for part, rough in guesses]
+    if not guesses or min(expected) > _HOPELESS * coarse.trial.variance:
+        return None
+    for part, rough in guesses:
         values = grid.flux[part] - 1
-        if model := Autoregression.learn(values, known[part], run[part]):
+        if model := rough.refined(values, known[part]):
             surprises = model.surprises(length)
             predicted[part] = model.series - surprises.ravel()[: len(values)] * known[part]
             predicted[part][~model.reached] = np.nan
@@ -147,7 +157,8 @@ def without_variation(signal: Signal) -> tuple[Floats, Floats]:
     for part in _parts(grid):
         values, quiet = grid.flux[part] - 1, known[part]
         for _ in range(_DIP_ROUNDS):
-            if (model := Autoregression.learn(values, quiet, run[part])) is None:
+            rough = Autoregression.rough(values, quiet, run[part])
+            if (model := rough and rough.refined(values, quiet)) is None:
                 break
             surprises = model.surprises(round(2 * GUARD * grid.per_duration) + 1).ravel()
             flux[part] = (1 + values) / (1 + model.series - surprises[: len(values)] * quiet)
@@ -173,7 +184,7 @@ def _fine_grid(signal: Signal, segments: Segments, hidden: Bools) -> tuple[TimeG
 
 def _parts(grid: TimeGrid) -> list[slice]:
     """Runs of whole segments, of about equal length."""
-    starts = np.flatnonzero(np.diff(grid.segment, prepend=-1))
+    starts = run_starts(grid.segment)
     size = len(grid.segment) / max(round(len(grid.segment) / _CELLS_PER_MODEL), 1)
     middles = (starts + np.append(starts[1:], len(grid.segment))) / 2
     edges = [*starts[np.diff(middles // size, prepend=-1) > 0].tolist(), len(grid.segment)]

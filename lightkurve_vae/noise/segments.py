@@ -29,16 +29,24 @@ _OFF_THE_GRID = 0.38
 class Segments:
     """Segment ``i`` holds the points from ``edges[i]`` up to ``edges[i + 1]``.
 
-    ``steps`` counts the cadences from each point's predecessor in its segment.
+    Each point comes one cadence after the one before it, but for the points ``odd``, which come
+    ``odd_steps`` cadences after it. The first of each segment is among those, with a step of 0.
     """
 
     edges: Ints
     cadence: Floats
-    steps: Floats
+    odd: Ints
+    odd_steps: Floats
 
     @property
     def first(self) -> Ints:
         return self.edges[:-1]
+
+    def slots(self, odd_steps: Any) -> Any:
+        """Each point's cadences from the first point, with these steps at the odd ones."""
+        size = self.edges[-1]
+        extra = np.repeat(np.cumsum(odd_steps - 1), np.diff(self.odd, append=size))
+        return extra + np.arange(1, size + 1)
 
     def per_point(self, values: Any) -> Any:
         """One value per segment as one per point, or as one number if they are all the same."""
@@ -48,7 +56,7 @@ class Segments:
 def split(signal: Signal, gap_in_cadences: float | None = None) -> Segments:
     """Split at long gaps, at jumps across short ones, and where the cadence changes."""
     time, flux = signal.curve.time, signal.curve.flux
-    step = np.diff(time)
+    step = signal.curve.steps
     cadence = _local_cadence(step, signal.cadence)
     breaks = step > (gap_in_cadences * cadence if gap_in_cadences else long_gap(cadence))
     if isinstance(cadence, np.ndarray):
@@ -57,16 +65,15 @@ def split(signal: Signal, gap_in_cadences: float | None = None) -> Segments:
     breaks[_jumps(signal, flux, gaps)] = True
     edges = np.concatenate([[0], np.flatnonzero(breaks) + 1, [len(time)]])
     middle = np.minimum((edges[:-1] + edges[1:] - 1) // 2, len(step) - 1)
-    segments = Segments(edges, np.broadcast_to(cadence, step.shape)[middle], np.append(0, step))
-    steps = segments.steps
-    steps /= segments.per_point(segments.cadence)
+    cadence = np.broadcast_to(cadence, step.shape)[middle]
+    steps = np.append(0, step)
+    steps /= cadence[0] if len(set(cadence)) == 1 else np.repeat(cadence, np.diff(edges))
+    steps[edges[:-1]] = 0
     # Nearly whole steps are made whole, which absorbs the drift of barycentric times.
-    long = np.flatnonzero(np.abs(steps - 1) >= _STEP_DRIFT)
-    exact, whole = steps[long], np.rint(steps[long])
-    steps[:] = 1
-    steps[long] = np.where(np.abs(exact - whole) < _STEP_DRIFT * whole.clip(max=10), whole, exact)
-    steps[segments.first] = 0
-    return segments
+    odd = np.flatnonzero((steps <= 1 - _STEP_DRIFT) | (steps >= 1 + _STEP_DRIFT))
+    exact, whole = steps[odd], np.rint(steps[odd])
+    taken = np.where(np.abs(exact - whole) < _STEP_DRIFT * whole.clip(max=10), whole, exact)
+    return Segments(edges, cadence, odd, taken)
 
 
 def cadences_into_day(time: Floats | float, cadence: Floats | float) -> Any:
@@ -89,7 +96,7 @@ def _jumps(signal: Signal, flux: Floats, gaps: Ints) -> Ints:
     """The gaps across which the flux steps by far more than its noise and its slope explain."""
     gaps = gaps[(gaps >= 2) & (gaps < len(flux) - 3)]
     reach = signal.duration + signal.cadence
-    gaps = gaps[(np.abs(signal.phase[gaps]) > reach) & (np.abs(signal.phase[gaps + 1]) > reach)]
+    gaps = gaps[(signal.distance[gaps] > reach) & (signal.distance[gaps + 1] > reach)]
     if not len(gaps):
         return gaps
     around = flux[gaps[:, None] + np.arange(-2, 4)]

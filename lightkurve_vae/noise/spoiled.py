@@ -7,7 +7,7 @@ cause, wherever it comes: flux far above the baseline, or a burst of noise.
 import numpy as np
 
 from ..inputs.signal import Signal
-from ..numerics.arrays import LEAST_NOISE, Bools, Floats, median, scatter, subsample
+from ..numerics.arrays import LEAST_NOISE, Bools, Floats, median, row_medians, scatter, subsample
 from .segments import cadences_into_day
 
 # Half a duration of data must rise by this many sigma, or a run of points be this much noisier.
@@ -83,10 +83,9 @@ def _rises(signal: Signal, flux: Floats) -> Floats:
         return np.empty((2, 0))
     # A trend that follows an eclipse down leaves shoulders, where the star itself never rose.
     raw = _blocks(signal, signal.curve.flux, size) @ np.full(size, 1 / size)
-    around = np.pad(np.arange(len(raw)), _TREND_BLOCKS, mode="reflect")[
-        rises[:, None] + np.arange(2 * _TREND_BLOCKS + 1)
-    ]
-    real = raw[rises] / np.median(raw[around], axis=1).clip(LEAST_NOISE) - 1 > height[rises] / 2
+    around = np.abs(rises[:, None] + np.arange(-_TREND_BLOCKS, _TREND_BLOCKS + 1))
+    around = np.minimum(around, 2 * (len(raw) - 1) - around)
+    real = raw[rises] / row_medians(raw[around]).clip(LEAST_NOISE) - 1 > height[rises] / 2
     # Shoulders in only a few of many cycles are a ramp's that points down, and not an eclipse's.
     cycles = len(flux) * signal.cadence / signal.period
     real |= len(np.unique(signal.cycle(time[rises[~real]]))) < _FEW_CYCLES * cycles

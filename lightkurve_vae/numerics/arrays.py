@@ -23,6 +23,12 @@ def median(values: Floats) -> float:
     return float(split[middle] if len(values) % 2 else (split[middle] + split[:middle].max()) / 2)
 
 
+def row_medians(table: Floats) -> Floats:
+    """``np.median`` along the short rows of a finite table, at a fraction of its cost."""
+    ranked, length = np.sort(table), table.shape[1]
+    return (ranked[:, (length - 1) // 2] + ranked[:, length // 2]) / 2
+
+
 def scatter(values: Floats) -> float:
     """A standard deviation that ignores outliers."""
     return MAD_TO_SIGMA * median(np.abs(values - median(values))) if len(values) else 0.0
@@ -31,6 +37,13 @@ def scatter(values: Floats) -> float:
 def subsample(values: NDArray[Any], most: int = 8192) -> NDArray[Any]:
     """Evenly spaced values: enough of them to measure a typical one."""
     return values[:: len(values) // most + 1]
+
+
+def run_starts(values: NDArray[Any]) -> Ints:
+    """Where each run of equal values begins."""
+    is_new = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=is_new[1:])
+    return np.flatnonzero(is_new)
 
 
 def wrap(offset: Any, period: float) -> Any:

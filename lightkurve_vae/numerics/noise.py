@@ -1,11 +1,23 @@
 """The noise of a series: from point to point, over a transit's length, and from place to place."""
 
+from collections.abc import Callable
 from math import comb
 
 import bottleneck
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from .arrays import LEAST_NOISE, MAD_TO_SIGMA, Floats, median, scatter, subsample, window_sums
+from .arrays import (
+    LEAST_NOISE,
+    MAD_TO_SIGMA,
+    Floats,
+    median,
+    row_medians,
+    run_starts,
+    scatter,
+    subsample,
+    window_sums,
+)
 
 # This many windows know the red noise to a few percent.
 _WINDOWS = 2000
@@ -28,21 +40,23 @@ def noise_between_peaks(flux: Floats) -> float:
     A glitch or a gap raises all of a spectrum, so it is the median of those of short stretches.
     """
     length = min(_SPECTRUM_POINTS, len(flux) - 1)
-    steps = np.diff(flux)[: (len(flux) - 1) // length * length].reshape(-1, length)
+    stretches = sliding_window_view(flux, length + 1)[::length]
+    steps = np.diff(stretches[:: len(stretches) // _SPECTRA + 1])
     window = np.hanning(length)
-    power = np.abs(np.fft.rfft(steps[:: len(steps) // _SPECTRA + 1] * window))[:, 1:] ** 2
+    power = np.abs(np.fft.rfft(steps * window))[:, 1:] ** 2
     power /= (window @ window) * 4 * np.sin(np.pi * np.fft.rfftfreq(length)[1:]) ** 2
-    return float(np.sqrt(median(np.median(power, axis=1)) / np.log(2)))
+    return float(np.sqrt(median(row_medians(power)) / np.log(2)))
 
 
 def red_noise(time: Floats, values: Floats, width: float) -> float:
     """The noise per point that would explain the scatter of averages over ``width``."""
     # The windows start at set times, so that one point more or less changes only one of them.
     step = len(time) // _WINDOWS + 1
-    start = np.arange(len(time))
-    if step > 1:
+    if step == 1:
+        start = np.arange(len(time))
+    else:
         spacing = 2 ** np.round(np.log2(step * median(np.diff(time[:100]))))
-        start = np.flatnonzero(np.diff(np.floor(time / spacing), prepend=-np.inf))
+        start = run_starts(np.floor(time / spacing))
     count = np.searchsorted(time, time[start] + 0.999 * width) - start
     if len(time) < 8 * count.mean():
         return 0.0
@@ -50,16 +64,18 @@ def red_noise(time: Floats, values: Floats, width: float) -> float:
 
 
 def local_noise(residual: Floats, block: int) -> Floats:
-    """The scatter around each point, measured anew after about ``block`` points."""
-    size = len(residual)
-    length = -(-size // max(size // block, 1))
-    table = np.pad(np.abs(residual), (0, -size % length), "reflect").reshape(-1, length)
-    rough = MAD_TO_SIGMA * np.partition(table, length // 2)[:, length // 2, None]
-    own = np.sqrt((np.minimum(table, _CLIP_SIGMA * rough) ** 2).mean(1)).clip(LEAST_NOISE)
+    """The scatter of about ``block`` points around each."""
+    size = np.abs(residual)
+    half = (len(size) if len(size) < 2 * block else block) // 2
+
+    def running(statistic: Callable[[Floats, int], Floats], values: Floats, reach: int) -> Floats:
+        return statistic(np.pad(values, reach, "reflect"), 2 * reach + 1)[2 * reach :]
+
+    rough = MAD_TO_SIGMA * running(bottleneck.move_median, size, half)
+    squares = np.minimum(size, _CLIP_SIGMA * rough) ** 2
+    own = np.sqrt(running(bottleneck.move_mean, squares, half).clip(LEAST_NOISE**2))
     # A block keeps its neighbours' noise unless its own differs by more than chance.
-    around = np.pad(own, _NEIGHBOUR_BLOCKS, "reflect")
-    usual = bottleneck.move_median(around, 2 * _NEIGHBOUR_BLOCKS + 1)[2 * _NEIGHBOUR_BLOCKS :]
-    chance = 1 + 1.5 / np.sqrt(length)
-    noise = np.clip(usual, own / chance, own * chance)
+    usual = running(bottleneck.move_median, own, (2 * _NEIGHBOUR_BLOCKS + 1) * half)
+    chance = 1 + 1.5 / np.sqrt(2 * half + 1)
     # A block of filled-in values has no noise, and must not outweigh the real data.
-    return np.repeat(np.maximum(noise, median(own) / 10), length)[:size]
+    return np.maximum(np.clip(usual, own / chance, own * chance), median(own) / 10)

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..numerics.arrays import Floats, Ints
+from ..numerics.compiled import compiled
 from .binned_flux import BinnedFlux
-from .compiled import compiled
 
 # Keeps a segment with one or two points solvable, as a share of a cell's usual weight.
 _RIDGE = 1e-8

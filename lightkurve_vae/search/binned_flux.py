@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..inputs.curves.gaps import run_edges
-from ..numerics.arrays import Bools, Floats, Ints, median, subsample
+from ..numerics.arrays import Bools, Floats, Ints, median, run_starts, subsample
 
 _LEVEL_SAMPLES = 101
 # An irrational offset keeps regular cadences off the edges of bins, where rounding would decide.
@@ -28,7 +28,7 @@ class BinnedFlux:
     @cached_property
     def edges(self) -> Ints:
         """Of the segments, between which no baseline crosses."""
-        return run_edges(self.time, self.cadence)
+        return run_edges(np.diff(self.time), self.cadence)
 
     @property
     def origin(self) -> float:
@@ -68,7 +68,7 @@ def binned(time: Floats, flux: Floats, width: float) -> BinnedFlux:
     if width > cadence:
         width = cadence * int(width / cadence + 0.01)
     number = ((time - _whole_day(time)) / width + _BIN_OFFSET).astype(np.intp)
-    first = np.flatnonzero(np.diff(number, prepend=-1))
+    first = run_starts(number)
     count = np.diff(first, append=len(time)).astype(float)
     if len(first) < len(time):
         time, flux = (np.add.reduceat(column, first) / count for column in (time, flux))

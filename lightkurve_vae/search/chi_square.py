@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..numerics.arrays import Floats, Ints
+from ..numerics.compiled import compiled, middle
 from .baseline import Grid
-from .compiled import compiled, middle
 from .stiffness import NOISE_CLIP, Choice
 
 # The misfit around a dip is summed this many cells to each side, and may be so far above the usual.

@@ -12,7 +12,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from ..numerics.arrays import Floats, Ints
-from .compiled import compiled
+from ..numerics.compiled import compiled
 from .single_events import SingleEvents
 
 Shorts = NDArray[np.int16]

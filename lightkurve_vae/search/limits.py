@@ -31,12 +31,16 @@ class TooShortToSearch(ValueError):
 
 @dataclass(frozen=True)
 class Limits:
-    """In days. ``singles``: the user has left room for a transit that happens only once."""
+    """In days. ``singles``: the user has left room for a transit that happens only once.
+
+    A peak with a false-alarm probability above ``false_alarm`` is of no further interest.
+    """
 
     shortest: float
     longest: float
     durations: tuple[float, ...]
     singles: bool
+    false_alarm: float = 1.0
 
     @classmethod
     def of(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..numerics.arrays import Floats
-from .compiled import compiled
+from ..numerics.compiled import compiled
 from .single_events import SingleEvents
 
 # No event counts as deeper than this many typical depths, plus this many sigma.

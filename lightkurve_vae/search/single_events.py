@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from ..numerics.arrays import Floats, Ints
+from ..numerics.compiled import compiled
 from .baseline import gridded
 from .binned_flux import BinnedFlux
 from .chi_square import chi_square_weighted
-from .compiled import compiled
 from .stiffness import NOISE_CLIP, best_baseline
 
 CELLS_PER_DURATION = 3

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..numerics.arrays import MAD_TO_SIGMA, Floats
+from ..numerics.compiled import compiled, middle
 from .baseline import Fit, Grid, fit_everywhere
-from .compiled import compiled, middle
 
 # From nearly straight to a baseline that bends within a duration, in cells.
 STIFFNESSES = (24.0, 10.0, 4.5, 2.2, 1.2)

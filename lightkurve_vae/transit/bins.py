@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..noise.segments import split
-from ..numerics.arrays import Floats, Ints, scatter
+from ..numerics.arrays import Floats, Ints, run_starts, scatter
 from ..numerics.noise import white_noise
 from ..views.binning import binned_median
 from ..views.events import spans_of
@@ -63,7 +63,7 @@ def narrow_bins(fold: Fold, spans: int = 1) -> list[Bins]:
         for rows in (member[span[member] == number] for number in np.unique(span[member])):
             noise = usual if spans == 1 or len(rows) < _LEAST_POINTS else white_noise(flux[rows])
             noise, time = max(noise, fold.dips.noise / 30), float(np.median(exposure[rows]))
-            first = np.flatnonzero(np.diff(place[rows], prepend=-np.inf))
+            first = run_starts(place[rows])
             count = np.diff(first, append=len(rows))
             x, square, y, cycle = (
                 np.add.reduceat(column, first) / count

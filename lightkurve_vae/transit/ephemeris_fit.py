@@ -6,7 +6,7 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from ..inputs.signal import Signal
-from ..numerics.arrays import Bools, Floats, Ints, median, on_grid
+from ..numerics.arrays import Bools, Floats, Ints, median, on_grid, run_starts
 from ..views.events import spans_of
 from ..views.fold import Fold
 from .aliases import find_aliases
@@ -109,7 +109,7 @@ def _through_likelihoods(events: Events, usable: Bools) -> LinearEphemeris:
         return LinearEphemeris(
             pivot=float(cycle[best]), offset=centre + float(shift), offset_err=float(error)
         )
-    first = np.flatnonzero(np.diff(spans_of(cycle, _SPANS), prepend=-1))
+    first = run_starts(spans_of(cycle, _SPANS))
     lever = (
         np.add.reduceat(weight * (cycle - pivot), first) / np.add.reduceat(weight, first) / spread
     )

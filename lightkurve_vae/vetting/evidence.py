@@ -8,7 +8,7 @@ import numpy as np
 from ..inputs.curves.curve import Curve
 from ..inputs.ephemeris import Ephemeris
 from ..noise.model import USUAL_DURATION
-from ..numerics.arrays import Floats, subsample
+from ..numerics.arrays import Floats, run_starts, subsample
 from ..result import time_label
 from ..transit.measurement import Measurement
 from ..views.fold import View
@@ -62,7 +62,7 @@ class Evidence:
 
 
 def _means(time: Floats, flux: Floats, width: float) -> tuple[Floats, Floats]:
-    starts = np.flatnonzero(np.diff((time - time[0]) // width, prepend=-1))
+    starts = run_starts((time - time[0]) // width)
     count = np.diff(starts, append=len(time))
     full = count >= _LEAST_POINTS_PER_MEAN
     mean_time, mean_flux = (np.add.reduceat(column, starts) / count for column in (time, flux))

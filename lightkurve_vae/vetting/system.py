@@ -1,7 +1,7 @@
 """The result of ``find_transits``."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
@@ -111,10 +111,10 @@ class System(Saveable, Sequence[Report]):
         options = {"minimum_period": minimum_period, "maximum_period": maximum_period}
         searched = Searched(curve, star, methods, options | {"false_alarm_limit": limit})
         try:
-            limits = Limits.of(curve, minimum_period, maximum_period)
+            limits = replace(Limits.of(curve, minimum_period, maximum_period), false_alarm=limit)
         except TooShortToSearch as error:
             return cls._of([], None, [*warnings, str(error)], curve, searched)
-        found, leftover = find_signals(curve, limits, methods.detrend, most, limit, progress)
+        found, leftover = find_signals(curve, limits, methods.detrend, most, progress)
         if leftover is None:
             cause = f"at max_signals={most}" if len(found) == most else "before reaching the noise"
             warnings.append(f"The search stopped {cause}, so there may be more signals.")

@@ -21,10 +21,15 @@ def binned_median(x: Floats, y: Floats, lower: Floats, upper: Floats) -> tuple[F
         rows = np.flatnonzero((count <= longest) & (count > longest // 3))
         size = count[rows]
         table = sliding_window_view(padded, longest)[start[rows]]
-        table[np.arange(longest) >= size[:, None]] = np.inf
-        table.sort(axis=1)
-        row = np.arange(len(rows))
-        medians[rows] = (table[row, (size - 1) // 2] + table[row, size // 2]) / 2
+        # Padded evenly below and above, every row has its median at the same place.
+        middle, tail = longest // 2, table[:, size.min() :]
+        spare = np.arange(size.min(), longest) - size[:, None]
+        padding = np.where(spare < middle - size[:, None] // 2, -np.inf, np.inf)
+        np.copyto(tail, padding, where=spare >= 0)
+        table.partition(middle, axis=1)
+        upper_middle = table[:, middle]
+        lower_middle = np.where(size % 2, upper_middle, table[:, :middle].max(1, initial=-np.inf))
+        medians[rows] = (lower_middle + upper_middle) / 2
         longest = int(count[count <= longest // 3].max(initial=0))
     return medians, count
 

@@ -113,7 +113,7 @@ def measure(signal: Signal, detrended: Detrended, order: Ints, phase: Floats) ->
     dimming = light_lost(flux, level, spread)
     red = max(noise, red_noise(time[outside], dimming[outside], 2 * reach))
 
-    dimming = dimming[order]
+    dimming = dimming.take(order)
     inside = dimming[start:stop]
     depth, root = float(inside.mean()), np.sqrt(len(inside))
     event = signal.cycle(time[order[start:stop]])

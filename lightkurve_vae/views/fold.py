@@ -202,12 +202,12 @@ def fold_sparing(signal: Signal, name: str | None, secondary: float | None) -> F
     order, finite = signal.phase_order, np.isfinite(detrended.flux)
     if not finite.all():
         order = order[finite[order]]
-    phase = signal.phase[order]
+    phase = signal.phase.take(order)
     return Fold(
         signal=signal,
         detrender=name,
         phase=phase,
-        flux=detrended.flux[order],
+        flux=detrended.flux.take(order),
         order=order,
         dips=measure(signal, detrended, order, phase),
         depth_noise=detrended.depth_noise,

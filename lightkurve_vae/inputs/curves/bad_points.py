@@ -6,7 +6,17 @@ goes only if nothing like it happens again.
 
 import numpy as np
 
-from ...numerics.arrays import MAD_TO_SIGMA, Bools, Floats, Ints, median, scatter, subsample, wrap
+from ...numerics.arrays import (
+    MAD_TO_SIGMA,
+    Bools,
+    Floats,
+    Ints,
+    median,
+    row_medians,
+    scatter,
+    subsample,
+    wrap,
+)
 from ...numerics.noise import white_noise
 
 # What catalogues write for a missing value. The first kind is no measurement in any unit.
@@ -35,11 +45,13 @@ _LARGEST = 1e150
 
 def sentinels(flux: Floats) -> Bools:
     """The finite values, in any unit, that stand for a missing measurement."""
-    found = np.isin(flux, _SENTINELS) if flux.min() < 0 else np.zeros(len(flux), bool)
-    found |= np.abs(flux) > _LARGEST
+    lowest, highest = flux.min(), flux.max()
+    found = np.isin(flux, _SENTINELS) if lowest < 0 else np.zeros(len(flux), bool)
+    if max(-lowest, highest) > _LARGEST:
+        found |= np.abs(flux) > _LARGEST
+        flux = flux.clip(-_LARGEST, _LARGEST)
     if found.all():
         return found
-    flux = flux.clip(-_LARGEST, _LARGEST)
     sample = subsample(flux[~found] if found.any() else flux, 1024)
     level, spread = median(sample), scatter(sample)
     far = np.flatnonzero(
@@ -59,13 +71,12 @@ def sentinels(flux: Floats) -> Bools:
     return found
 
 
-def stray_times(time: Floats) -> Bools:
-    """The few rows, such as one at time 0, that lie far before or after all other sorted times."""
-    stray = np.zeros(len(time), bool)
-    steps = np.diff(time)
+def stray_times(steps: Floats) -> Bools:
+    """The few rows, such as one at time 0, that lie far before or after all others."""
+    stray = np.zeros(len(steps) + 1, bool)
     if len(steps) and steps.max() > _STRAY_GAP_DAYS:
-        gap = max(_STRAY_GAP_DAYS, _STRAY_GAP_CADENCES * median(subsample(steps)))
-        edges = np.concatenate([[0], np.flatnonzero(steps > gap) + 1, [len(time)]])
+        gap = max(_STRAY_GAP_DAYS, _STRAY_GAP_CADENCES * median(subsample(steps, 1024)))
+        edges = np.concatenate([[0], np.flatnonzero(steps > gap) + 1, [len(stray)]])
         sizes = np.diff(edges)
         if sizes.max() > _MOST_STRAY_ROWS:
             stray = np.repeat(sizes <= _MOST_STRAY_ROWS, sizes)
@@ -74,9 +85,9 @@ def stray_times(time: Floats) -> Bools:
 
 def spikes(flux: Floats) -> tuple[Ints, Floats]:
     """Lone points far from their neighbours, and how far below them (negative: above) they lie."""
-    steps = np.abs(np.diff(flux))
-    large = steps > _SPIKE_SIGMA * white_noise(flux)
-    rows = np.flatnonzero(np.append(True, large) & np.append(large, True))
+    steps, large = np.abs(np.diff(flux)), np.ones(len(flux) + 1, bool)
+    np.greater(steps, _SPIKE_SIGMA * white_noise(flux), out=large[1:-1])
+    rows = np.flatnonzero(large[:-1] & large[1:])
     around = rows[:, None] + _NEIGHBOURS
     # At the ends of the curve, neighbours come from the one side that has them.
     around = np.where((around < 0) | (around >= len(flux)), rows[:, None] - _NEIGHBOURS, around)
@@ -84,9 +95,8 @@ def spikes(flux: Floats) -> tuple[Ints, Floats]:
     depth = np.clip(flux[rows], neighbours[:, :2].min(1), neighbours[:, :2].max(1)) - flux[rows]
     lone = np.abs(depth) > _SPIKE_OVER_NEIGHBOURS * np.ptp(neighbours, axis=1)
     rows, depth = rows[lone], depth[lone]
-    nearby = steps.take(rows[:, None] + _NOISE_WINDOW, mode="wrap")
-    local_noise = MAD_TO_SIGMA / np.sqrt(2) * np.median(nearby, axis=1) if len(rows) else 0.0
-    clear = np.abs(depth) > _SPIKE_SIGMA * local_noise
+    nearby = row_medians(steps.take(rows[:, None] + _NOISE_WINDOW, mode="wrap"))
+    clear = np.abs(depth) > _SPIKE_SIGMA * MAD_TO_SIGMA / np.sqrt(2) * nearby
     return rows[clear], depth[clear]
 
 

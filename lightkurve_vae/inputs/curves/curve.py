@@ -41,6 +41,8 @@ _GEOCENTRIC_WARNING = (
     "The file's times are Julian dates in UTC, not barycentric ones, so they can be up to "
     "9 minutes from an ephemeris in BJD."
 )
+# So many steps know the usual one.
+_CADENCE_STEPS = 2000
 _TIMEDEL_TOLERANCE = 0.05
 _SAME_TIME = 1e-8
 _LEFT_OUT = {
@@ -87,8 +89,9 @@ class Curve:
         How many bad rows were dropped, by reason.
     excluded : tuple
         The period, epoch and duration of each other signal whose transits were cut out.
-    spike_free : bool
-        Whether `without_spikes` has left no lone low point for a period to decide on.
+    low_spikes : (ndarray, ndarray) or None
+        The times and depths of the lone low points that `without_spikes` has left for a period to
+        decide on.
     """
 
     time: Floats
@@ -108,7 +111,7 @@ class Curve:
     warnings: Warnings = field(default_factory=dict)
     left_out: dict[str, int] = field(default_factory=dict)
     excluded: tuple[tuple[float, float, float], ...] = ()
-    spike_free: bool = False
+    low_spikes: tuple[Floats, Floats] | None = None
 
     @property
     def name(self) -> str:
@@ -116,18 +119,22 @@ class Curve:
         return str(meta.get("LABEL") or meta.get("OBJECT") or meta.get("TARGETID") or "")
 
     @cached_property
+    def steps(self) -> Floats:
+        return np.diff(self.time)
+
+    @cached_property
     def cadence(self) -> float:
-        return median(subsample(np.diff(self.time)))
+        return median(subsample(self.steps, _CADENCE_STEPS))
 
     @cached_property
     def edges(self) -> Ints:
         """Of the runs between long gaps."""
-        return run_edges(self.time, self.cadence)
+        return run_edges(self.steps, self.cadence)
 
     @cached_property
     def is_sparse(self) -> bool:
         """Whether its points are snapshots, whose spacing says nothing of their exposure."""
-        steps = subsample(np.diff(self.time))
+        steps = subsample(self.steps, _CADENCE_STEPS)
         if self.is_fold or _SPARSE_POINTS * np.mean(steps > LONG_GAP) < 1:
             return False
         return scatter(steps) > _UNEVEN_STEPS * self.cadence
@@ -147,10 +154,10 @@ class Curve:
 
     def without(self, rows: Bools | Ints, reason: str | None = None) -> "Curve":
         """Without some rows. With a ``reason``, a key of ``_LEFT_OUT``, a warning counts them."""
+        if not (count := int(np.count_nonzero(rows)) if rows.dtype == bool else len(rows)):
+            return self
         keep = np.ones(len(self.time), bool)
         keep[rows] = False
-        if not (count := len(keep) - int(np.count_nonzero(keep))):
-            return self
         return self.select(keep).noting(reason, count) if reason else self.select(keep)
 
     def noting(self, reason: str, count: int) -> "Curve":
@@ -174,15 +181,21 @@ class Curve:
 
     def without_spikes(self, period: float | None = None) -> "Curve":
         """Without lone high points, and lone low ones that do not repeat (at this ``period``)."""
-        if self.is_fold or self.spike_free:
+        if self.is_fold:
             return self
-        rows, depth = spikes(self.flux)
+        if self.low_spikes is None:
+            rows, depth = spikes(self.flux)
+        else:
+            times, depth = self.low_spikes
+            rows = np.searchsorted(self.time, times).clip(max=len(self.time) - 1)
+            rows, depth = (x[self.time[rows] == times] for x in (rows, depth))
         if len(self.time) - len(rows) < MIN_POINTS:
             return self
         low = unrepeated(self.time, self.flux, rows[depth > 0], depth[depth > 0], period)
+        kept = (depth > 0) & ~np.isin(rows, low)
         # Cosmic rays are in every light curve, and no news.
-        cleaned = self.without(np.append(low, rows[depth < 0])).noting("spikes", len(low))
-        return replace(cleaned, spike_free=len(low) == np.count_nonzero(depth > 0))
+        cleaned = self.without(rows[~kept]).noting("spikes", len(low))
+        return replace(cleaned, low_spikes=(self.time[rows[kept]], depth[kept]))
 
 
 def read_curve(
@@ -222,7 +235,7 @@ def read_curve(
             f"where at least {MIN_POINTS} are needed."
         )
     if curve.span > MAX_SPAN:
-        after = int(np.diff(curve.time).argmax())
+        after = int(curve.steps.argmax())
         jump = " to ".join(f"{x:.1f}" for x in curve.time_system.time(curve.time[after:][:2]).value)
         raise ValueError(
             f"The times span {curve.span:,.0f} days; the limit is {MAX_SPAN:,}. They jump from "
@@ -269,9 +282,9 @@ def _read(table: Table, flux_unit: Any, flat: bool) -> Curve | None:
     with np.errstate(over="ignore"):
         flux = relative_flux(curve.flux, unit, flux_unit)
     curve = replace(curve, flux=flux).without(~np.isfinite(flux), "sentinels")
-    if not (np.diff(curve.time) > _SAME_TIME).all():
+    if not (curve.steps > _SAME_TIME).all():
         curve = _in_order(curve if curve.folded_at else best_of_stitched(curve))
-    curve = curve.without(stray_times(curve.time), "stray times")
+    curve = curve.without(stray_times(curve.steps)[: len(curve.time)], "stray times")
     if len(curve.time) and max(-curve.time[0], curve.time[-1]) > 1e7:
         raise ValueError("The light curve holds impossibly large times. Mask them.")
     return curve
@@ -311,7 +324,7 @@ def _columns(table: Table) -> Curve:
 def _in_order(curve: Curve) -> Curve:
     """Sort by time, and average the rows that share one."""
     time, flux = curve.time, curve.flux
-    if (np.diff(time) > _SAME_TIME).all():
+    if (curve.steps > _SAME_TIME).all():
         return curve
     order = np.argsort(time)
     time, flux = time[order], flux[order]

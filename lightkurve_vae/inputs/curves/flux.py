@@ -36,7 +36,7 @@ def relative_flux(flux: Floats, unit: Any, stated_unit: Any = None) -> Floats:
     if flux.min() == 0 and _has_zero_filler(flux):
         flux = np.where(flux == 0, np.nan, flux)
         return flux / np.nanmedian(flux)
-    level, spread = median(flux), scatter(subsample(flux))
+    level, spread = median(flux), scatter(subsample(flux, 1024))
     if bare or unit.is_equivalent(u.dimensionless_unscaled):
         to_fraction = 1.0 if bare else unit.to(u.dimensionless_unscaled)
         if _is_zero_centred(flux, level, spread):

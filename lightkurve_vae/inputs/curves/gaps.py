@@ -12,7 +12,7 @@ def long_gap(cadence: Floats | float) -> Floats | float:
     return np.clip(LONG_GAP, _CADENCES[0] * cadence, _CADENCES[1] * cadence)
 
 
-def run_edges(time: Floats, cadence: float) -> Ints:
+def run_edges(steps: Floats, cadence: float) -> Ints:
     """Run ``i`` holds the points from ``edges[i]`` up to ``edges[i + 1]``, with no long gap."""
-    after = np.flatnonzero(np.diff(time) > long_gap(cadence)) + 1
-    return np.concatenate([[0], after, [len(time)]])
+    after = np.flatnonzero(steps > long_gap(cadence)) + 1
+    return np.concatenate([[0], after, [len(steps) + 1]])

@@ -1,4 +1,4 @@
-"""Compiling the search's inner loops. Only a search imports this module, and so numba."""
+"""Compiling inner loops. This module, and so numba, is imported only when one is needed."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -7,7 +7,7 @@ from typing import Any
 import numba
 from numba.core.caching import FunctionCache
 
-from ..numerics.arrays import Floats
+from .arrays import Floats
 
 # Sums may be reordered, which lets them run in vector registers. NaN and infinity keep their rules.
 _OPTIONS: dict[str, Any] = {
@@ -19,7 +19,7 @@ _OPTIONS: dict[str, Any] = {
 
 
 class _OptionalCache(FunctionCache):
-    """A cache only saves time, so one that is full or damaged must not stop a search."""
+    """A cache only saves time, so one that is full or damaged must not stop anything."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
