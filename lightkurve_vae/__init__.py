@@ -8,6 +8,7 @@ Importing this package adds ``fold_global``, ``fold_local``, ``transit_likeness`
 from importlib import import_module
 from typing import Any
 
+from . import quiet_import  # isort: skip  # noqa: F401 (it must come first)
 from . import accessors
 from .api import (
     find_ephemeris,

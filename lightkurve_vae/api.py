@@ -286,7 +286,7 @@ def vet(
     thresholds: Thresholds | None = None,
     prior: float | Sequence[float] = 0.5,
     lpp_map: str | Path | LPPMap = "kepler",
-    model: str | Path | Autoencoder = "s-vrae",
+    model: str | Path | Autoencoder = "multiview",
     detrend: str | None = "default",
     exclude: OtherSignals | None = None,
     exposure_time: Days | None = None,
@@ -311,8 +311,8 @@ def vet(
         The share of signals like yours that are transits or eclipses, and the share of those that
         are planets. One number serves for both.
     lpp_map, model
-        As for `transit_likeness` and `to_vae_embedding`. Each part also keeps its own default
-        detrender, unless ``detrend`` is given.
+        As for `transit_likeness` and `to_vae_embedding`, but the default model is "multiview".
+        Each part keeps its own default detrender, unless ``detrend`` is given.
 
     Returns
     -------

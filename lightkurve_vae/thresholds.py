@@ -9,7 +9,8 @@ CHECK_NAMES = (
     *("odd_even", "odd_even_timing", "secondary", "radius", "density", "centroid", "pixels"),
 )
 _PROBABILITIES = (
-    *("false_alarm_probability", "p_transit", "p_planet_if_transit", "p_planet", "fpp", "nfpp"),
+    *("false_alarm_probability", "p_transit", "p_planet_if_transit", "p_planet", "p_single"),
+    *("fpp", "nfpp"),
 )
 
 
@@ -42,7 +43,9 @@ class Thresholds:
     p_transit, p_planet_if_transit : float
         Odds below these reject a signal with no failed check.
     p_planet : float
-        A planet candidate needs at least this, and a single transit as much of ``p_transit``.
+        A planet candidate needs at least this.
+    p_single : float
+        A single transit needs at least this ``p_transit``.
     fpp, nfpp : float
         A validated planet has false-positive probabilities below these (Giacalone et al. 2021).
     validated_radius, validated_snr : float
@@ -69,6 +72,7 @@ class Thresholds:
     p_transit: float = 0.1
     p_planet_if_transit: float = 0.1
     p_planet: float = 0.5
+    p_single: float = 0.5
     fpp: float = 0.015
     nfpp: float = 0.001
     validated_radius: float = 8.0

@@ -1,5 +1,6 @@
 import json
 import pickle
+import re
 import zipfile
 from pathlib import Path
 
@@ -43,6 +44,14 @@ def test_each_bundled_model_records_how_it_was_made(path):
     with zipfile.ZipFile(path) as file:
         recipe = json.loads(file.read("recipe.json"))
     assert recipe["format_version"] == 1 and recipe["settings"] and "train" in recipe["data"]
+    made = recipe["provenance"]
+    assert re.fullmatch("[0-9a-f]{40}", made["commit"]) and made["seed"] == 0
+    assert re.fullmatch("[0-9a-f]{64}", made["data_sha256"])
+
+
+def test_a_label_does_not_depend_on_the_commit():
+    recipe = {"name": "mine"}
+    assert Archive(recipe | {"provenance": {"commit": "a"}}).label == Archive(recipe).label
 
 
 def test_unusable_files_are_named(lc, signal, tmp_path):

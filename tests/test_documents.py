@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
+from notebooks import TUTORIALS, executed
 
 import lightkurve_vae as lkv
 
@@ -17,7 +18,6 @@ MANUAL = [
     *sorted(ROOT.glob("docs/results/*.md")),
 ]
 PAGES = [page for page in MANUAL if EXAMPLE.search(page.read_text(encoding="utf-8"))]
-TUTORIALS = sorted(ROOT.glob("tutorials/*.ipynb"))
 CODE = re.compile(r"```.*?```|`[^`]*`", re.DOTALL)
 LINK = re.compile(r"\[([^\]]*)\]\(([^)\s]*)\)")
 
@@ -64,10 +64,12 @@ def test_every_page_is_listed(contents, pattern):
 
 
 @pytest.mark.parametrize("path", TUTORIALS, ids=lambda path: path.stem)
-def test_only_tutorials_on_simulated_stars_keep_their_outputs(path):
+def test_tutorials_are_stored_with_their_outputs_and_no_local_path(path):
     text = path.read_text(encoding="utf-8")
-    has_outputs = any(cell.get("outputs") for cell in json.loads(text)["cells"])
-    assert has_outputs == ("lk.search_" not in text)
+    cells = [cell for cell in json.loads(text)["cells"] if cell["cell_type"] == "code"]
+    assert [cell["execution_count"] for cell in cells] == list(range(1, len(cells) + 1))
+    assert any(cell["outputs"] for cell in cells)
+    assert not re.search(r"site-packages|[ \"']/(tmp|home|work)/", text)
 
 
 def public_calls():
@@ -115,22 +117,11 @@ def test_examples(page, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("path", TUTORIALS, ids=lambda path: path.stem)
 def test_tutorials(path, tmp_path, request):
-    nbformat, nbclient = pytest.importorskip("nbformat"), pytest.importorskip("nbclient")
-    notebook = nbformat.read(path, as_version=4)
-    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    pytest.importorskip("nbclient")
+    code = path.read_text(encoding="utf-8")
     skip_without_extras(code)
-    if "lk.search_" in code:
-        folder = str(request.getfixturevalue("data_path"))
-        stand_in = (
-            f"import sys, pathlib; sys.path.append({str(ROOT / 'tests')!r})\n"
-            "from offline_archive import stand_in_for_mast\n"
-            f"stand_in_for_mast(pathlib.Path({folder!r}))"
-        )
-        notebook.cells.insert(0, nbformat.v4.new_code_cell(stand_in))
-    nbclient.NotebookClient(
-        notebook, timeout=600, resources={"metadata": {"path": tmp_path}}
-    ).execute()
-    nbformat.write(notebook, tmp_path / path.name)
+    data = request.getfixturevalue("data_path") if "lk.search_" in code else None
+    notebook = executed(path, tmp_path, data)
     for cell in notebook.cells:
         if cell.cell_type == "code" and re.search(
             r"\.(plot\w*|scatter|errorbar|barh)\(", cell.source

@@ -27,6 +27,7 @@ TOP_TO_BOTTOM = [
     *("result", "views", "detrend", "noise", "inputs", "models", "networks", "output", "numerics"),
     "thresholds",
     "version",
+    "quiet_import",
 ]
 
 

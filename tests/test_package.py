@@ -50,3 +50,9 @@ def test_telemetry_is_off_before_onnxruntime_starts(lc, signal, monkeypatch, bef
     with pytest.raises(ImportError):
         lc.to_vae_embedding(**signal, model=fresh)
     assert seen == [at_import]
+
+
+def test_a_command_opens_with_no_warning():
+    command = [sys.executable, "-m", "lightkurve_vae", "--version"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert (result.stdout.strip(), result.stderr) == (lkv.__version__, "")

@@ -122,3 +122,13 @@ def test_the_runs_units_serve_only_files_that_state_none(lc, tmp_path):
     bare, stated = search(tmp_path, time_format="bkjd", flux_unit="mag")
     assert bare["epoch_bjd"] == pytest.approx(stated["epoch_bjd"], abs=1e-4)
     assert bare["depth"] == pytest.approx(stated["depth"], rel=1e-3)
+
+
+def test_a_stars_page_that_cannot_be_drawn_stops_nothing(lc, tmp_path, monkeypatch):
+    def broken(*_):
+        raise RuntimeError("no ink")
+
+    monkeypatch.setattr(search_stars, "write_star_page", broken)
+    (row,) = search([lc], reports=tmp_path / "site")
+    assert "no ink" in row["warnings"] and not row["error"] and not row["star_report"]
+    assert [row["report"]] == pages(tmp_path / "site")

@@ -2,6 +2,7 @@ import pickle
 from itertools import product
 
 import astropy.units as u
+import bottleneck
 import lightkurve as lk
 import numpy as np
 import pytest
@@ -10,8 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lightkurve_vae as lkv
+from lightkurve_vae.ephemeris.prepare import prepare
 from lightkurve_vae.numerics.arrays import window_sums
+from lightkurve_vae.numerics.running_median import short_running_median
 from lightkurve_vae.views.binning import binned_median
+from lightkurve_vae.views.fold import fold
 
 
 @given(st.integers(0, 2**32), st.integers(0, 300), st.floats(0.001, 0.7))
@@ -154,3 +158,22 @@ def test_window_sums_agree_with_a_plain_loop(seed, points):
     stop = rng.integers(start + 1, points + 1)
     expected = [numbers[first:last].sum() for first, last in zip(start, stop, strict=True)]
     np.testing.assert_allclose(window_sums(numbers, start, stop), expected, atol=1e-12)
+
+
+@given(st.integers(0, 2**32), st.integers(130, 3000), st.integers(1, 128), st.floats(0, 0.9))
+def test_the_compiled_running_median_is_bottlenecks(seed, points, window, missing):
+    rng = np.random.default_rng(seed)
+    flux = 1 + 0.01 * rng.normal(size=points).round(1)
+    flux[rng.random(points) < missing] = np.nan
+    expected = bottleneck.move_median(flux, window, min_count=1)
+    np.testing.assert_allclose(short_running_median(flux, window), expected, atol=1e-8)
+
+
+@pytest.mark.parametrize("trimmed", [1, 2, 3, 7])
+def test_trimming_a_curve_leaves_the_trend_of_the_rest_as_it_was(trimmed):
+    lc = lkv.simulate("k2", span=30, variability=0, seed=2)
+    whole, rest = (fold(prepare(one, lc.ephemeris), "lightkurve") for one in (lc, lc[trimmed:]))
+    assert whole.depth_noise < 1.5, "The trend is to be a stretched one."
+    since = whole.signal.curve.time[-900]
+    late, again = (one.flux[one.signal.curve.time[one.order] > since] for one in (whole, rest))
+    np.testing.assert_allclose(late, again, atol=1e-7)

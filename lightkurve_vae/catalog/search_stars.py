@@ -50,7 +50,7 @@ def search_catalog(
     thresholds: Thresholds | None = None,
     prior: float | Sequence[float] = 0.5,
     lpp_map: str | Path | LPPMap = "kepler",
-    model: str | Path | Autoencoder = "s-vrae",
+    model: str | Path | Autoencoder = "multiview",
     detrend: str | None = "default",
     time_format: str | None = None,
     flux_unit: str | None = None,

@@ -35,7 +35,7 @@ def vet_catalog(
     thresholds: Thresholds | None = None,
     prior: float | tuple[float, float] = 0.5,
     lpp_map: str | Path | LPPMap = "kepler",
-    model: str | Path | Autoencoder = "s-vrae",
+    model: str | Path | Autoencoder = "multiview",
     detrend: str | None = "default",
     time_format: str | None = None,
     flux_unit: str | None = None,

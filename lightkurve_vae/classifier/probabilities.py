@@ -79,12 +79,11 @@ class Classifier(Network):
         present, inputs = fold.dips.present, classifier_inputs(fold, star)
         warnings = range_warnings(self.recipe["name"], self.recipe["ranges"], fold)
         lines = self.recipe["calibration"]["fold" if fold.signal.curve.is_fold else "light curve"]
-        slope, intercept = np.transpose([lines["transit"], lines["planet"], lines["planet"]])
 
         def finish(odds: Floats) -> Probabilities:
-            odds = (slope * odds + intercept).clip(-logit(_SUREST), logit(_SUREST))
-            transit = float(expit(odds[0] + logit(prior[0])))
-            planet, on_any_star = expit(_given_position(odds[1:], position) + logit(prior[1]))
+            transit = float(expit(calibrated(odds[0], *lines["transit"]) + logit(prior[0])))
+            of_planet = given_position(calibrated(odds[1:], *lines["planet"]), position)
+            planet, on_any_star = expit(of_planet + logit(prior[1]))
             return Probabilities(
                 transit=transit if present else min(transit, _MOST_WITHOUT_DIP),
                 planet_if_transit=float(planet),
@@ -98,7 +97,14 @@ class Classifier(Network):
         return Deferred(self, "odds", inputs, finish)
 
 
-def _given_position(log_odds: Floats, position: Position | None) -> Floats:
+def calibrated(log_odds: Floats, slope: float, intercept: float, lookalikes: float = 0.0) -> Floats:
+    """By Platt's line. The share ``lookalikes`` of the other class shows no difference at all."""
+    log_odds = slope * log_odds + intercept
+    log_odds = log_odds - np.log1p(lookalikes * np.expm1(log_odds))
+    return log_odds.clip(-logit(_SUREST), logit(_SUREST))
+
+
+def given_position(log_odds: Floats, position: Position | None) -> Floats:
     if position is None:
         return log_odds
     if position.on_target:

@@ -16,7 +16,7 @@ from scipy.signal import savgol_filter
 from ..inputs.signal import GUARD, Signal
 from ..noise.grid import lay_out
 from ..noise.model import Variation, fast_variation, smooth_variation, star_variation
-from ..noise.segments import Segments, levels, split
+from ..noise.segments import Segments, levels, split, split_at
 from ..noise.spoiled import spoiled_points
 from ..numerics.arrays import LEAST_NOISE, Bools, Floats, scatter, subsample
 from .spots import is_spotted
@@ -82,15 +82,18 @@ def lightkurve_flatten(signal: Signal, secondary: float | None = None) -> Detren
     return Detrended(_divide(signal.curve.flux, star.flux), star.depth_noise, True, fast=star.fast)
 
 
-class _Unindexed(LightCurve):
-    """Copying the index of the times takes ``flatten`` longer than filtering does."""
+class _Scratch(LightCurve):
+    """For one ``flatten``, which would spend longer on indexing and copying than on filtering."""
+
+    def copy(self, copy_data: bool = True) -> "_Scratch":
+        return self
 
     def add_index(self, *columns: object, **options: object) -> None:
         pass
 
 
 def _trend_by_flatten(flux: Floats, window: int) -> Floats:
-    slots = _Unindexed(time=Time(np.arange(len(flux), dtype=float), format="jd"), flux=flux.copy())
+    slots = _Scratch(time=Time(np.arange(len(flux), dtype=float), format="jd"), flux=flux.copy())
     # One call serves all segments: the margins between them are as wide as the window's reach.
     flat = slots.flatten(
         window, polyorder=2, break_tolerance=1.5, niters=1, sigma=1e30, mode="nearest"
@@ -167,7 +170,7 @@ def _moving_median(values: Floats, window: int) -> Floats:
 
 def penalized(signal: Signal, secondary: float | None = None) -> Detrended:
     """A robust second-difference smoother (Garcia 2010) that gives the transits no weight."""
-    segments = split(signal, gap_in_cadences=10)
+    segments = split_at(signal, gap_in_cadences=10)
     grid = lay_out(signal, segments, _hidden(signal, _PENALIZED_GUARD, secondary))
     _, stretch, depth_noise = grid.trial
     stiffness = (_PENALIZED_SCALE * stretch * grid.flank) ** 4

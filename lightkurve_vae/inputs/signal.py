@@ -74,12 +74,15 @@ class Signal:
 
     @cached_property
     def phase_order(self) -> Ints:
-        # Sorting integers that carry their index in the low bits is three times np.argsort's speed.
-        bits = len(self.phase).bit_length()
-        keys = (self.phase * (2.0 ** (63 - bits) / self.period)).astype(np.int64) << bits
-        keys += np.arange(len(keys))
+        # Sorting floats that carry their index in the low bits is several times np.argsort's speed.
+        low_bits = (1 << len(self.phase).bit_length()) - 1
+        keys = self.phase * (1 / self.period)
+        keys += 1.5  # From 1 to 2, all floats are equally far apart.
+        digits = keys.view(np.int64)
+        digits &= ~low_bits
+        digits |= np.arange(len(keys))
         keys.sort()
-        return keys & (1 << bits) - 1
+        return digits & low_bits
 
     @cached_property
     def cadence(self) -> float:

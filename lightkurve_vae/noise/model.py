@@ -17,7 +17,8 @@ from ..numerics.arrays import Bools, Floats, Ints, median, run_starts
 from ..numerics.noise import noise_between_peaks
 from .autoregression import LONGEST_MEMORY, Autoregression
 from .bridge import bridged, defies_extrapolation
-from .grid import STRETCHES, TimeGrid, choose_stretch, lay_out, variance_of, without_spikes
+from .grid import STRETCHES, TimeGrid, choose_stretch, lay_out, without_spikes
+from .prediction import Prediction, remembered
 from .prefiltered import has_shoulders
 from .segments import Segments, split
 
@@ -101,29 +102,10 @@ def fast_variation(
         return None
     grid, known, run = _fine_grid(signal, segments, hidden)
     length, inner = round(2 * GUARD * grid.per_duration) + 1, max(round(grid.per_duration), 1)
-    predicted, errors = np.full(len(known), np.nan), [np.empty(0)]
-    tried = (
-        (part, Autoregression.rough(grid.flux[part] - 1, known[part], run[part]))
-        for part in _parts(grid)
-    )
-    guesses = [(part, rough) for part, rough in tried if rough]
-    expected = [rough.hole_variance(known[part], length, inner) for part, rough in guesses]
-    if not guesses or min(expected) > _HOPELESS * coarse.trial.variance:
+    prediction = remembered(Prediction(grid.flux - 1, known, run, _parts(grid), length, inner))
+    if prediction.expected_variance > _HOPELESS * coarse.trial.variance:
         return None
-    for part, rough in guesses:
-        values = grid.flux[part] - 1
-        if model := rough.refined(values, known[part]):
-            surprises = model.surprises(length)
-            predicted[part] = model.series - surprises.ravel()[: len(values)] * known[part]
-            predicted[part][~model.reached] = np.nan
-            whole = (
-                np.pad(known[part] & model.reached, (0, -len(values) % length))
-                .reshape(-1, length)
-                .all(1)
-            )
-            middle = surprises[whole, (length - inner) // 2 :][:, :inner]
-            errors.append(middle.mean(1))
-    variance = variance_of(np.concatenate(errors))
+    predicted, variance = prediction.refined
     if not variance < _CLEARLY_BETTER * coarse.trial.variance:
         return None
     return Variation((1 + _at_points(predicted, grid)) * segments.per_point(grid.level), fast=True)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import bottleneck
 import numpy as np
@@ -53,7 +54,17 @@ class Segments:
         return values[0] if (values == values[0]).all() else np.repeat(values, np.diff(self.edges))
 
 
-def split(signal: Signal, gap_in_cadences: float | None = None) -> Segments:
+# Each fold of a signal, and each fit to one, needs them.
+_known: WeakKeyDictionary[Signal, Segments] = WeakKeyDictionary()
+
+
+def split(signal: Signal) -> Segments:
+    if signal not in _known:
+        _known[signal] = split_at(signal, None)
+    return _known[signal]
+
+
+def split_at(signal: Signal, gap_in_cadences: float | None) -> Segments:
     """Split at long gaps, at jumps across short ones, and where the cadence changes."""
     time, flux = signal.curve.time, signal.curve.flux
     step = signal.curve.steps

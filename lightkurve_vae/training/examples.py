@@ -12,12 +12,15 @@ from ..models.runner import Inputs
 from ..numerics.arrays import Bools
 from ..transit.fit import fit
 from ..vae.autoencoder import encoder_inputs
+from ..views.features import features
 from ..views.fold import GLOBAL_BINS, Fold
 from ..views.warnings import scales
+from .degrade import degraded
 from .loop import Batch
 
 Example = tuple[Inputs, dict[str, Any]]
 LEAST_SCORE = 0.55
+_COPIES = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +74,13 @@ def read_example(
         "scales": scales(signal, fold.dips),
         "selected": bool(selected),
     }
+
+
+def with_copies(example: Example, fold: Fold, rng: np.random.Generator) -> Example:
+    """With the multi-view inputs of a few `degraded` copies, each named "copy_" and more."""
+    copies = [features(degraded(fold, rng)) for _ in range(_COPIES)]
+    stacked = {f"copy_{name}": np.array([copy[name] for copy in copies]) for name in copies[0]}
+    return example[0] | stacked, example[1]
 
 
 def passes_flags(known: Any) -> Bools:

@@ -186,7 +186,7 @@ def inject_and_recover(
             "minimum_period and maximum_period limit the search, so they need search=True. "
             "The injected periods are set by period=(low, high)."
         )
-    methods, hosts = Methods.chosen(0.5, lpp_map, "s-vrae", detrend), []
+    methods, hosts = Methods.chosen(0.5, lpp_map, "multiview", detrend), []
     for member, own in zip(members, stars, strict=True):
         curve = clean_curve(member, exclude, exposure_time, flux_unit, detrend is None)
         hosts.append(Host(curve, chosen_star(own, curve.meta), methods, limits if search else None))

@@ -31,7 +31,7 @@ def find_transits(
     thresholds: Thresholds | None = None,
     prior: float | Sequence[float] = 0.5,
     lpp_map: str | Path | LPPMap = "kepler",
-    model: str | Path | Autoencoder = "s-vrae",
+    model: str | Path | Autoencoder = "multiview",
     detrend: str | None = "default",
     exclude: OtherSignals | None = None,
     exposure_time: Days | None = None,

@@ -38,10 +38,9 @@ from ..transit.planet import Planet, deepest_secondary
 from ..transit.result import TransitFit
 from ..transit.secondary import Secondary
 from ..transit.transits import Transits
-from ..vae.autoencoder import Autoencoder
 from ..vae.embedding import Embedding
 from ..views.dips import Dips
-from ..views.fold import Fold, View
+from ..views.fold import View
 from .methods import Methods
 from .verdict import Case, decide
 
@@ -61,7 +60,6 @@ class Findings(Result):
     reasons: tuple[str, ...] = ()
     likeness: TransitLikeness | None = None
     embedding: Embedding | None = None
-    neighborhood: Embedding | None = None
     odds: Probabilities | None = None
     fit: TransitFit | None = None
     planet: Planet | None = None
@@ -109,16 +107,14 @@ class Findings(Result):
     def neighbors(self, k: int = 5) -> Table:
         """The ``k`` most alike catalogued objects, nearest first, each of another star.
 
-        They come from the multi-view model, unless ``model=`` named a model of your own.
-
         Parameters
         ----------
         k : int
             How many to give.
         """
-        if self.neighborhood is None:
+        if self.embedding is None:
             raise ValueError("There are no neighbours without 'embedding' among the results.")
-        return self.neighborhood.neighbors(k)
+        return self.embedding.neighbors(k)
 
 
 def examine(
@@ -152,9 +148,7 @@ def examine(
     if "embedding" in wanted:
         parts["embedding"] = Embedding.of(main, methods.network).result()
     if "probabilities" in wanted:
-        check = by_name["centroid" if by_name["pixels"].passed is None else "pixels"]
-        position = None if check.passed is None else Position(check.name, check.passed)
-        judged = methods.classifier.judge(main, methods.prior, star, position).result()
+        judged = methods.classifier.judge(main, methods.prior, star, position_by(by_name)).result()
         parts["odds"] = judged.doubting_star() if by_name["density"].failed else judged
     if "view" in wanted:
         parts["view"] = main.global_view()
@@ -166,8 +160,6 @@ def examine(
         warnings |= getattr(part, "warnings_by_topic", {})
         if isinstance(part, Result):
             parts[name] = replace(part.with_warnings(shared), ephemeris=used.ephemeris)
-    if "embedding" in wanted:
-        parts["neighborhood"] = _neighborhood(main, parts["embedding"])
     if methods.gives_verdict:
         case = Case(by_name, parts["odds"], used.false_alarm_probability or 0.0)
         parts["verdict"], parts["reasons"] = decide(case, thresholds)
@@ -190,17 +182,10 @@ def examine(
     return findings, measured
 
 
-def _neighborhood(fold: Fold, embedding: Embedding) -> Embedding:
-    """The paper's models see one coarse view, in which hot Jupiters lie among the binaries."""
-    network = embedding.network
-    if network.kind == "multiview" or not network.is_bundled:
-        return embedding
-    try:
-        found = Embedding.of(fold, Autoencoder.load("multiview")).result()
-        return replace(found, ephemeris=embedding.ephemeris)
-    except ValueError:
-        # A binned fold may be fine enough for the global view, and too coarse for a local one.
-        return embedding
+def position_by(checks: dict[str, Check]) -> Position | None:
+    """The pixels decide, where they can tell."""
+    check = checks["centroid" if checks["pixels"].passed is None else "pixels"]
+    return None if check.passed is None else Position(check.name, check.passed)
 
 
 def _transit_parts(

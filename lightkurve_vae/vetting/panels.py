@@ -50,7 +50,7 @@ def panel_rows(report: "Report") -> list[list[Panel]]:
         rows.append([Panel(each, 2 * _THIRD), Panel(times, _THIRD)])
         tests.append(depths_chart(transits))
     models = [likeness_chart(report.likeness), score_chart(report.likeness)]
-    models.append(latent_chart(report.neighborhood))
+    models.append(latent_chart(report.embedding))
     if report.difference_image is not None:
         tests.append(difference_chart(report.difference_image))
     even = [tests, models]

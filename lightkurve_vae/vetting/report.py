@@ -52,8 +52,6 @@ class Report(Findings, Saveable):
     likeness, embedding, fit, transits
         As `transit_likeness`, `to_vae_embedding`, `fit_transit` and `measure_transits` give them.
         ``transits`` is None for a ready-made fold.
-    neighborhood : Embedding
-        The embedding from which `neighbors` come.
     star : Star
     planet : Planet
         The companion's radius, orbit and temperature, as far as the star is known.
@@ -73,7 +71,6 @@ class Report(Findings, Saveable):
 
     likeness: TransitLikeness
     embedding: Embedding
-    neighborhood: Embedding
     odds: Probabilities
     fit: TransitFit
     planet: Planet
@@ -93,6 +90,11 @@ class Report(Findings, Saveable):
         findings, measured = examine(signal, methods, star, stamps)
         evidence, observed = Evidence.of(measured), Observed.of(measured)
         return cls(**vars(findings), prior=methods.prior, evidence=evidence, observed=observed)
+
+    @property
+    def neighborhood(self) -> Embedding:
+        """The embedding from which `neighbors` come, which is ``embedding``."""
+        return self.embedding
 
     @property
     def p_transit(self) -> float:

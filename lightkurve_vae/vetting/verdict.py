@@ -81,8 +81,8 @@ def rules(limits: Thresholds) -> list[Rule]:
         ),
         Rule(
             SINGLE,
-            f"Only one event dips, and `p_transit` is at least {limits.p_planet:g}.",
-            lambda case: case.fails("period") and case.odds.transit >= limits.p_planet,
+            f"Only one event dips, and `p_transit` is at least {limits.p_single:g}.",
+            lambda case: case.fails("period") and case.odds.transit >= limits.p_single,
         ),
         Rule(
             UNCLEAR,

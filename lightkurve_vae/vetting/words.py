@@ -76,8 +76,7 @@ class Words:
         said = " ".join(check.message for check in checks)
         reasons = [reason for reason in report.reasons if reason not in said]
         said = " ".join([said, *reasons])
-        embeddings = dict.fromkeys([report.embedding.model, report.neighborhood.model])
-        models = ", ".join([report.likeness.model, *embeddings, report.model])
+        models = ", ".join([report.likeness.model, report.embedding.model, report.model])
         return cls(
             lead=list(filter(None, (_tally(checks), " ".join(reasons), _against(report)))),
             checks=_check_lines(checks),

@@ -24,7 +24,7 @@ def candidates(curves: LightCurveCollection) -> list[float]:
         curve = read_curve(curves)
     except ValueError:  # A few of the survey's files do not say what unit their flux is in.
         return []
-    found = System.of(curve, Methods.chosen(0.5, "kepler", "s-vrae", "default"))
+    found = System.of(curve, Methods.chosen(0.5, "kepler", "multiview", "default"))
     return [report.ephemeris.period.value for report in found if report.verdict == CANDIDATE]
 
 

@@ -110,7 +110,7 @@ def chances(data: DataFolder, splits: tuple[str, ...]) -> pd.DataFrame:
 def inverted_candidates(data: DataFolder, splits: tuple[str, ...]) -> Rate:
     """The TESS stars in which `find_transits` finds a candidate, once they are inverted whole."""
     rows = data.survey[(data.survey.mission == "tess") & data.survey.split.isin(splits)]
-    methods, outcomes = Methods.chosen(0.5, "kepler", "s-vrae", "default"), []
+    methods, outcomes = Methods.chosen(0.5, "kepler", "multiview", "default"), []
     for star in rows.star.unique():
         system = System.of(inverted(read_curve(data.survey_curve(star))), methods)
         outcomes.append(any(report.verdict == CANDIDATE for report in system))

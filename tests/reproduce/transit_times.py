@@ -66,7 +66,7 @@ def real_planets(data: DataFolder, splits: tuple[str, ...]) -> pd.DataFrame:
 
 def random_verdicts(data: DataFolder, per_mission: int, refine: bool) -> pd.Series:
     """Of ephemerides at which nothing was injected, on stars without their known signals."""
-    methods = replace(Methods.chosen(0.5, "kepler", "s-vrae", "default"), refine=refine)
+    methods = replace(Methods.chosen(0.5, "kepler", "multiview", "default"), refine=refine)
     verdicts = []
     for _, made in raw.injections(data, HELD_OUT, per_mission):
         with suppress(ValueError):

@@ -38,7 +38,7 @@ def judged_koi(data: DataFolder, row: Any, star: lkv.Star) -> dict[str, float]:
     meta = {"MISSION": "Kepler", "KEPMAG": row.kepmag, "RA": row.ra, "DEC": row.dec}
     signal = replace(signal, curve=replace(signal.curve, meta=meta))
     with suppress(ValueError):
-        report = lkv.Report.of(signal, Methods.chosen(0.5, "kepler", "s-vrae", None), star)
+        report = lkv.Report.of(signal, Methods.chosen(0.5, "kepler", "multiview", None), star)
         found = report.validate(exclusion_radius=row.vespa_radius_arcsec)
         again = report.validate(exclusion_radius=row.vespa_radius_arcsec, seed=1)
         return {"p_binary": found.p_binary, "fpp": found.fpp, "again": again.fpp}

@@ -15,7 +15,6 @@ from .output import Output
 
 CLEAR_SNR = 13
 REJECTED = (FALSE_POSITIVE, NOT_A_TRANSIT, NO_SIGNAL)
-_NEIGHBOURS = 5
 
 
 def clear_signals(data: DataFolder) -> pd.DataFrame:
@@ -34,8 +33,6 @@ def vetted(data: DataFolder, rows: pd.DataFrame) -> pd.DataFrame:
             "flags": report.flags,
             "p_planet": report.p_planet,
             "p_if": report.p_planet_if_transit,
-            "multi-view": list(report.neighbors(_NEIGHBOURS)["disposition"]),
-            "S-VRAE_t": list(report.embedding.neighbors(_NEIGHBOURS)["disposition"]),
         }
 
     return rows.join(pd.DataFrame(map(outcome, rows.itertuples()), index=rows.index))
@@ -67,19 +64,6 @@ def evaluate(data: DataFolder, output: Output) -> None:
         [_scores(name, groups[name]) for name in ("TESS, outside train", "Kepler, outside train")],
     )
     output.table("verdicts-checks", _failures(tess))
-    planets = unseen[unseen.label == "planet"]
-    output.table(
-        "neighbours",
-        [
-            {
-                "Model": model,
-                "False positives among the neighbours of TESS planets": Rate.of(
-                    planets[model].explode().isin(["FALSE POSITIVE", "ECLIPSING BINARY"])
-                ),
-            }
-            for model in ("multi-view", "S-VRAE_t")
-        ],
-    )
 
 
 def _scores(name: str, table: pd.DataFrame) -> dict[str, Any]:

@@ -1,19 +1,26 @@
 """Training and calibrating the classifiers."""
 
+from copy import deepcopy
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pandas as pd
 from sklearn.linear_model import LogisticRegression
+from torch import Tensor, nn
 
 from lightkurve_vae.models.archive import Archive
-from lightkurve_vae.networks.classifier import Classifiers
+from lightkurve_vae.networks.classifier import Classifiers, Ensemble, ensemble_inputs
 from lightkurve_vae.networks.export import arguments, build, export
+from lightkurve_vae.networks.tensors import Batch
+from lightkurve_vae.numerics.arrays import Floats
 from lightkurve_vae.training.examples import Examples
 from lightkurve_vae.training.loop import Schedule, fit, in_batches
 from lightkurve_vae.views.warnings import scale_ranges
 
 from .labels import FOLD_SHARES, labelled, targets
+from .vetted import parts_by_star
 
 # In the calibration for ready-made folds, the two missions weigh the same.
 CATALOGUE_SHARES = {"kepler folds": 0.5, "qlp folds": 0.25, "spoc folds": 0.25}
@@ -24,10 +31,7 @@ SCHEDULES = {
 
 
 def calibration(module: Classifiers, validation: Examples) -> dict[str, dict[str, list[float]]]:
-    """Platt's slope and intercept for even prior odds, by the kind of input and the question.
-
-    Light curves have too few real false positives to be calibrated alone, so all examples serve.
-    """
+    """Platt's slope and intercept for even prior odds, by the kind of input and the question."""
     folds = validation[validation.metadata["product"].isin(CATALOGUE_SHARES)]
     lines: dict[str, dict[str, list[float]]] = {"light curve": {}, "fold": {}}
     for question in SCHEDULES:
@@ -36,46 +40,89 @@ def calibration(module: Classifiers, validation: Examples) -> dict[str, dict[str
             ("light curve", labelled(validation, question)),
             ("fold", labelled(folds, question, CATALOGUE_SHARES)),
         ):
-            odds = in_batches(ensemble, arguments(ensemble.forward, data))
-            line = LogisticRegression(C=100).fit(odds, data["target"], data["weight"])
+            line = LogisticRegression(C=100).fit(
+                _odds(ensemble, data), data["target"], data["weight"]
+            )
             lines[kind][question] = [float(line.coef_[0, 0]), float(line.intercept_[0])]
     return lines
 
 
-def train_ensemble(
-    ensemble: Any, question: str, training: Examples, validation: Examples, seed: int
+def _odds(ensemble: Ensemble, data: Batch) -> Tensor:
+    return in_batches(ensemble, arguments(ensemble.forward, data))
+
+
+def train_member(
+    member: Any, question: str, training: Examples, validation: Examples, seed: int
 ) -> None:
-    data, held_out = labelled(training, question), labelled(validation, question)
+    data = labelled(training, question)
+    member.standardise.adapt(data["summary"])
+    fit(member, data, labelled(validation, question), SCHEDULES[question], seed=seed)
+
+
+def grow_forest(ensemble: Ensemble, question: str, training: Examples, seed: int) -> None:
+    data = labelled(training, question)
     ensemble.forest.grow(data["summary"], data["target"], data["weight"], seed)
+
+
+def train_transit(ensemble: Any, training: Examples, validation: Examples, seed: int) -> None:
+    grow_forest(ensemble, "transit", training, seed)
     for number, member in enumerate(ensemble.members):
-        member.standardise.adapt(data["summary"])
-        fit(member, data, held_out, SCHEDULES[question], seed=seed * 100 + number)
+        train_member(member, "transit", training, validation, seed * 100 + number)
+
+
+def train_planet(
+    ensemble: Any, training: Examples, validation: Examples, vetted: Examples, seed: int
+) -> Floats:
+    """Return the log odds of the ``vetted`` signals, by models that never saw their stars.
+
+    Each network is kept from one part of those stars, and so is a forest that is grown for it.
+    """
+    grow_forest(ensemble, "planet", training, seed)
+    stars, odds = vetted.metadata.star, np.empty(len(vetted))
+    part = parts_by_star(stars, len(ensemble.members))
+    for number, member in enumerate(ensemble.members):
+        rest = training[~training.metadata.star.isin(stars[part == number])]
+        train_member(member, "planet", rest, validation, seed * 100 + number)
+        alone = deepcopy(ensemble)
+        alone.members = nn.ModuleList([member])
+        grow_forest(alone, "planet", rest, seed)
+        unseen = ensemble_inputs(vetted[part == number].inputs, "planet")
+        odds[part == number] = _odds(alone.eval(), unseen)[:, 0].numpy()
+    return odds
 
 
 def train_classifiers(
-    training: Examples, validation: Examples, path: Path, record: dict[str, Any], seed: int = 0
+    training: Examples,
+    validation: Examples,
+    vetted: Examples,
+    path: Path,
+    record: dict[str, Any],
+    seed: int = 0,
 ) -> None:
     module = build({"kind": "classifiers"}, seed)
-    for question in SCHEDULES:
-        train_ensemble(getattr(module, question), question, training, validation, seed)
-    save_classifiers(module, training, validation, path, record | {"seed": seed})
+    train_transit(module.transit, training, validation, seed)
+    odds = train_planet(module.planet, training, validation, vetted, seed)
+    signals = vetted.metadata.assign(odds=odds)
+    save_classifiers(module, training, validation, signals, path, record | {"seed": seed})
 
 
 def save_classifiers(
     module: Classifiers,
     training: Examples,
     validation: Examples,
+    signals: pd.DataFrame,
     path: Path,
     record: dict[str, Any],
 ) -> None:
-    vetted = targets(training.metadata, "planet").notna()
+    known = targets(training.metadata, "planet").notna()
+    lines = calibration(module, validation)
     recipe = {
         "content": "classifier",
         "name": path.stem,
         "settings": module.settings,
         "schedule": {question: asdict(schedule) for question, schedule in SCHEDULES.items()},
         "shares": FOLD_SHARES,
-        "calibration": calibration(module, validation),
-        "ranges": scale_ranges(training.metadata.scales[vetted]),
+        "calibration": lines,
+        "ranges": scale_ranges(training.metadata.scales[known]),
     }
     Archive(recipe | record, blobs=export(module, training.inputs)).save(path)

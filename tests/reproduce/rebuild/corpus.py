@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from lightkurve_vae.inputs.star import Star
 from lightkurve_vae.numerics.arrays import Floats
 from lightkurve_vae.numerics.noise import white_noise
 from lightkurve_vae.simulation.injection import log_uniform
-from lightkurve_vae.training.examples import Examples, read_example
+from lightkurve_vae.training.examples import Examples, read_example, with_copies
 from lightkurve_vae.views.fold import fold
 
 from ..data_folder import DataFolder, ephemeris, survey_ephemeris
@@ -28,6 +29,8 @@ from .synthetic import inverted, perturbed, with_flux
 Generator = np.random.Generator
 _INJECTIONS = {"train": 12_000, "validation": 1500}
 _ROUGH_COPIES = 4
+# The multi-view model gets this share as many injections.
+_INJECTED_SHARE = 0.4
 # Below this rough S/N, a catalogued signal may not be in its light curve at all.
 _VISIBLE_SNR = 12
 # Larger stars seldom host the signals that are vetted, in solar radii.
@@ -82,9 +85,9 @@ def observed(data: DataFolder, split: str, rng: Generator) -> Iterator[Labelled]
         yield from _copies(signal, star, row, "transit", _SURVEY_DISPOSITIONS[row.label], rng)
 
 
-def injected(data: DataFolder, split: str, rng: Generator) -> Iterator[Labelled]:
+def injected(data: DataFolder, split: str, rng: Generator, share: float = 1) -> Iterator[Labelled]:
     curves, stars = hosts_by_product(data, split), _usual_stars(data, split)
-    for folded, star, known in injected_folds(curves, stars, _INJECTIONS[split], rng):
+    for folded, star, known in injected_folds(curves, stars, int(share * _INJECTIONS[split]), rng):
         yield folded, _partly_known(star, rng), known
 
 
@@ -97,7 +100,7 @@ PARTS = (catalogued, observed, injected, injected, searched)
 
 
 def corpus(data: DataFolder, split: str, seed: int = 0) -> Examples:
-    """``variant`` in the metadata is true for a catalogued signal that was altered."""
+    """For the classifiers. ``variant`` marks a catalogued signal that was altered."""
     parts = (delayed(corpus_part)(number, data, split, seed) for number in range(len(PARTS)))
     return Examples.joined(Parallel(n_jobs=min(len(PARTS), cpu_count()))(parts))
 
@@ -107,6 +110,20 @@ def corpus_part(number: int, data: DataFolder, split: str, seed: int) -> Example
     rng = np.random.default_rng([seed, len(split), number])
     for folded, star, known in PARTS[number](data, split, rng):
         rows.append((classifier_inputs(folded, star), read_example(folded, known)[1]))
+    return Examples.of(rows)
+
+
+def transits_with_copies(data: DataFolder, split: str, seed: int = 0) -> Examples:
+    """For the multi-view model: the KOIs, and the other transits and eclipses."""
+    rng, rows = np.random.default_rng([seed, len(split), len(PARTS)]), []
+    for part in (catalogued, observed, partial(injected, share=_INJECTED_SHARE)):
+        for folded, _, known in part(data, split, rng):
+            is_kepler = known["source"] == "kepler"
+            is_koi = is_kepler and pd.notna(known["koi"]) and pd.notna(known["scale_ppm"])
+            # Light curves are few, so those with a rough ephemeris serve too.
+            is_plain = known["source"] == "raw" or not known.get("variant")
+            if is_plain and (is_koi if is_kepler else known["kind"] == "transit"):
+                rows.append(with_copies(read_example(folded, known), folded, rng))
     return Examples.of(rows)
 
 
