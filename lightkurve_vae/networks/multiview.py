@@ -2,19 +2,26 @@
 
 from typing import ClassVar
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from .grids import COARSE_BINS, LOCAL_BINS
+from .grids import COARSE_BINS, LOCAL_BINS, LOCAL_GRID
 from .layers import Standardise, compress, mirrored, perceptron
 from .losses import LatentCorrelation, kl_divergence
 
 _SIZES = [COARSE_BINS, 2 * LOCAL_BINS, 4]
-# The likelihood's floors: for a bin, in depths, and for a scale, in its standard deviations.
-_BIN_ERROR, _SCALE_ERROR = 0.003, 0.1
+# The likelihood's floors in depths: for a bin, and for one at phase 0.5, where eclipses are faint.
+_BIN_ERROR, _SECONDARY_ERROR = 0.02, 0.005
+# Those for the period, the duration and the depth, in their standard deviations.
+_SCALE_ERRORS = (0.1, 0.1, 0.2)
 _FREEDOM = 10.0
 # The global view mostly repeats what the local ones show better.
 _GLOBAL_WEIGHT = 0.4
+# The transit's own shape counts for more than its flanks, which show the detrender's faults.
+_LOCAL_WEIGHTS = np.where(np.abs(LOCAL_GRID) < 0.7, 2.0, 0.5)
+# Of the term by which each signal must tell its own copy from those of the others.
+_CONTRAST_WEIGHT = 10.0
 
 
 class MultiViewAutoencoder(nn.Module):
@@ -73,24 +80,54 @@ class MultiViewAutoencoder(nn.Module):
         )
 
     def loss(
-        self, global_view: Tensor, local_views: Tensor, noise: Tensor, scales: Tensor
+        self,
+        global_view: Tensor,
+        local_views: Tensor,
+        noise: Tensor,
+        scales: Tensor,
+        copy_global_view: Tensor | None = None,
+        copy_local_views: Tensor | None = None,
+        copy_noise: Tensor | None = None,
+        copy_scales: Tensor | None = None,
     ) -> Tensor:
-        """The negative evidence lower bound, per hundred numbers."""
+        """The negative evidence lower bound and the contrast, per hundred numbers.
+
+        The copies show each signal in worse photometry, along their second axis. From a copy too,
+        the decoder must give the signal as it is.
+        """
+        rows = torch.arange(len(noise), device=noise.device)
+        own = [global_view, local_views, noise, scales]
+        copies = [copy_global_view, copy_local_views, copy_noise, copy_scales]
+        stacks = [x[:, None] if copy is None else copy for x, copy in zip(own, copies, strict=True)]
+        chosen = torch.randint_like(rows, stacks[0].shape[1]) if self.training else 0
+        worse = [stack[rows, chosen] for stack in stacks]
         if self.training:
-            global_view, local_views = mirrored(global_view, local_views)
-        mu, sigma = self.encode(global_view, local_views, noise, scales)
+            own[0], own[1], worse[0], worse[1] = mirrored(*own[:2], *worse[:2])
+        mu, sigma = self.encode(*map(torch.cat, zip(own, worse, strict=True)))
         decoded = self.decode(mu + sigma * torch.randn_like(mu) if self.training else mu)
-        error = noise.hypot(torch.tensor(_BIN_ERROR))
-        misfit = (
+        misfit = self._misfit(decoded, *(torch.cat([x, x]) for x in own))
+        contrast = nn.functional.cross_entropy(-torch.cdist(*mu.chunk(2)).square(), rows)
+        total = misfit + kl_divergence(mu, sigma) + _CONTRAST_WEIGHT * contrast
+        return total / 100 + self.decorrelation * self.correlation(mu)
+
+    def _misfit(
+        self,
+        decoded: tuple[Tensor, Tensor, Tensor],
+        global_view: Tensor,
+        local_views: Tensor,
+        noise: Tensor,
+        scales: Tensor,
+    ) -> Tensor:
+        """The last scale is the noise, which is no part of the object, and so is not asked for."""
+        error, faint = (noise.hypot(noise.new_tensor(x)) for x in (_BIN_ERROR, _SECONDARY_ERROR))
+        transit, secondary = (local_views[:, :2] - decoded[1]).unbind(1)
+        off = ((scales - decoded[2]) / self.standardise.spread)[:, :-1]
+        return (
             _GLOBAL_WEIGHT * _student((global_view - decoded[0]) / error[:, :1])
-            + _student((local_views[:, :2] - decoded[1]) / error[:, 1:, None])
-            + 0.5
-            * ((scales - decoded[2]) / self.standardise.spread / _SCALE_ERROR)
-            .square()
-            .sum(1)
-            .mean()
+            + _student(transit * noise.new_tensor(_LOCAL_WEIGHTS) / error[:, 1:])
+            + _student(secondary / faint[:, 1:])
+            + (off / noise.new_tensor(_SCALE_ERRORS)).square().sum(1).mean() / 2
         )
-        return (misfit + kl_divergence(mu, sigma)) / 100 + self.decorrelation * self.correlation(mu)
 
 
 def _student(residual: Tensor) -> Tensor:

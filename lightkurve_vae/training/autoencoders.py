@@ -30,7 +30,7 @@ def default_settings(kind: str, paper: bool = False) -> dict[str, Any]:
 def fast_schedule(module: Any, examples: Examples) -> Schedule:
     """A fixed number of steps, so that the time hardly depends on the size of the training set."""
     if module.settings["kind"] == "multiview":
-        steps, batch_size, rate, decay = 12_000, 128, 3e-3, 0.05
+        steps, batch_size, rate, decay = 10_000, 128, 3e-3, 0.05
     else:
         # At torch's speed on a CPU, this keeps S-VRAE_t under half an hour on one core.
         steps, rate, decay = (2000 if module.decorrelation else 1600), 4e-3, 0.0

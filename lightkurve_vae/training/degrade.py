@@ -10,8 +10,8 @@ from ..simulation.injection import log_uniform
 from ..views.features import features
 from ..views.fold import Fold, fold
 
-# Up to this many points become one, while a transit keeps this many.
-_MOST_MERGED, _POINTS_PER_DURATION = 5, 3
+# Up to this many points become one, but never more than a transit has.
+_MOST_MERGED = 5
 # The largest share of the data that a gap takes, and the least of a dip that dilution leaves.
 _LONGEST_GAP, _LEAST_DILUTION = 0.5, 0.6
 # Added noise lowers the S/N by up to this factor, and no further than to this.
@@ -23,7 +23,7 @@ def degraded(folded: Fold, rng: np.random.Generator) -> Fold:
     """With another cadence, a gap, dilution and more noise. As it is, if that leaves no dip."""
     signal = folded.signal
     for _ in range(_ATTEMPTS):
-        most = np.clip(signal.duration / signal.cadence / _POINTS_PER_DURATION, 1, _MOST_MERGED)
+        most = np.clip(signal.duration / signal.cadence, 1, _MOST_MERGED)
         curve = _coarser(signal.curve, rng.integers(int(most)) + 1, rng)
         if not curve.is_fold and rng.random() < 0.5:
             length = int(rng.uniform(0, _LONGEST_GAP) * len(curve.time))

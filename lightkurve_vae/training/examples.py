@@ -79,7 +79,8 @@ def read_example(
 def with_copies(example: Example, fold: Fold, rng: np.random.Generator) -> Example:
     """With the multi-view inputs of a few `degraded` copies, each named "copy_" and more."""
     copies = [features(degraded(fold, rng)) for _ in range(_COPIES)]
-    stacked = {f"copy_{name}": np.array([copy[name] for copy in copies]) for name in copies[0]}
+    names = ("global_view", "local_views", "noise", "scales")
+    stacked = {f"copy_{name}": np.array([copy[name] for copy in copies]) for name in names}
     return example[0] | stacked, example[1]
 
 

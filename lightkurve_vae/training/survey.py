@@ -9,7 +9,7 @@ from ..ephemeris.listed_signals import each_signal
 from ..inputs.lists.signal_list import Entry
 from ..inputs.signal import Signal
 from ..views.fold import GLOBAL_BINS, fold
-from .examples import Example, Examples, read_example
+from .examples import Example, Examples, read_example, with_copies
 
 LEAST_SIGNALS = 32
 
@@ -20,6 +20,7 @@ def read_examples(
     module: Any,
     select: bool,
     progress: bool,
+    rng: np.random.Generator,
 ) -> Examples:
     _require_enough(len(entries), "were given")
     stars = {
@@ -30,7 +31,8 @@ def read_examples(
     def example(entry: Entry, signal: Signal) -> Example:
         name = entry.name or signal.curve.name or f"signal {entry.row + 1}"
         known = {"disposition": ""} | entry.labels | {"name": name, "star": stars[entry.star]}
-        return read_example(fold(signal, detrend), known, kind, bins, select)
+        found = read_example(folded := fold(signal, detrend), known, kind, bins, select)
+        return with_copies(found, folded, rng) if kind == "multiview" else found
 
     rows = each_signal(entries, detrend, example)
     examples = Examples.of(tqdm(rows, "Folding", len(entries), unit="signal", disable=not progress))

@@ -115,8 +115,9 @@ def train(
         if parent
         else export.build(autoencoders.default_settings(str(model), paper) | shape, seed)
     )
-    examples = survey.read_examples(entries, checked_name(detrend), module, select, progress)
-    training, validation = survey.hold_out(examples, validation_share, np.random.default_rng(seed))
+    rng = np.random.default_rng(seed)
+    examples = survey.read_examples(entries, checked_name(detrend), module, select, progress, rng)
+    training, validation = survey.hold_out(examples, validation_share, rng)
     checkpoint = target.with_name(target.name + ".checkpoint")
     record = autoencoders.train_autoencoder(
         module,

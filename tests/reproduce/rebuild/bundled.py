@@ -1,7 +1,6 @@
 """Every bundled model from a data folder."""
 
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,15 +18,17 @@ from lightkurve_vae.vae.autoencoder import KINDS
 from ..data_folder import DataFolder
 from .catalogues import koi_examples
 from .classifiers import train_classifiers
-from .corpus import corpus
+from .corpus import corpus, transits_with_copies
 from .maps import kepler_map, tess_map
 from .provenance import current_commit, stamp
+from .vetted import vetted_examples
 
 MAPS = {"kepler": kepler_map, "tess": tess_map}
 NAMES = (*MAPS, *KINDS, "vetter")
 _CORPUS = "Kepler, QLP and SPOC folds, and real and synthetic signals on light curves; train split"
-# So that the KOIs, which are the cleanest examples, stay half of the multi-view model's diet.
-_SAMPLED_SHARE = 0.3
+# Of each source's examples, the share that the multi-view model learns from. The KOIs are the
+# cleanest, and TESS's folds are mostly of binaries.
+_MULTIVIEW_SHARES = {"kepler": 1.0, "qlp": 0.3, "spoc": 0.3, "raw": 0.7, "synthetic": 0.7}
 # The default model is worth half as many steps again as `lkv.train` takes.
 _EPOCHS = {"s-vrae": 24}
 
@@ -37,19 +38,16 @@ def rebuild(data: Path, output: Path, only: Sequence[str] = NAMES, seed: int = 0
         raise ValueError(f"There is no model {sorted(unknown)}. The models are {list(NAMES)}.")
     folder, commit = DataFolder(data), current_commit()
     output.mkdir(parents=True, exist_ok=True)
-    examples = cache(lambda split: corpus(folder, split, seed))
     for name in only:
         print(f"Building {name}", flush=True)
         if name in MAPS:
             MAPS[name](folder, seed).save(path := output / f"{name}.lpp")
         elif name == "vetter":
-            path = output / "vetter.net"
-            train_classifiers(
-                examples("train"), examples("validation"), path, {"data": _CORPUS}, seed
-            )
+            examples = (corpus(folder, split, seed) for split in ("train", "validation"))
+            path, record = output / "vetter.net", {"data": _CORPUS}
+            train_classifiers(*examples, vetted_examples(folder), path, record, seed)
         elif name == "multiview":
-            path = output / "multiview.vae"
-            build_multiview(examples("train"), examples("validation"), path, seed)
+            build_multiview(folder, path := output / "multiview.vae", seed)
         else:
             build_recurrent(folder, path := output / f"{name}.vae", seed, kind=name)
         stamp(path, commit, seed, folder)
@@ -64,32 +62,26 @@ def build_recurrent(data: DataFolder, path: Path, seed: int, **settings: Any) ->
     _build(settings, training, validation, training, path, seed, source)
 
 
-def build_multiview(training: Examples, validation: Examples, path: Path, seed: int) -> None:
-    reference = landmarks(training)
-    training, validation = mixture(training, seed), mixture(validation, seed)
-    _build(default_settings("multiview"), training, validation, reference, path, seed, _CORPUS)
+def build_multiview(data: DataFolder, path: Path, seed: int) -> None:
+    training, validation = (
+        transits_with_copies(data, split, seed) for split in ("train", "validation")
+    )
+    diet = (mixture(examples, seed) for examples in (training, validation))
+    _build(default_settings("multiview"), *diet, landmarks(training), path, seed, _CORPUS)
 
 
 def landmarks(examples: Examples) -> Examples:
-    """The KOIs and TOIs that can be named as neighbours."""
+    """The KOIs, TOIs and TESS binaries that can be named as neighbours."""
     metadata = examples.metadata
     on_curves = (metadata.source == "raw") & metadata.name.str.startswith("TIC")
-    catalogued = _is_koi(examples) | metadata.toi_disposition.notna() | on_curves
+    on_folds = metadata.toi_disposition.notna() | (metadata.disposition == "ECLIPSING BINARY")
+    catalogued = (metadata.source == "kepler") | on_curves | (on_folds & (metadata.source != "raw"))
     return examples[catalogued & metadata.variant.eq(False)]
 
 
 def mixture(examples: Examples, seed: int) -> Examples:
-    """Every KOI twice, and a sample of the other transits: altered, from TESS, or injected."""
-    metadata, koi = examples.metadata, _is_koi(examples)
-    others = (metadata.kind == "transit") & (koi | (metadata.source != "kepler"))
-    sampled = np.random.default_rng(seed).random(len(metadata)) < _SAMPLED_SHARE
-    return Examples.joined(
-        [*[examples[koi & metadata.variant.eq(False)]] * 2, examples[others & sampled]]
-    )
-
-
-def _is_koi(examples: Examples) -> Any:
-    return examples.metadata.koi.notna() & examples.metadata.scale_ppm.notna()
+    share = examples.metadata.source.map(_MULTIVIEW_SHARES).to_numpy()
+    return examples[np.random.default_rng(seed).random(len(share)) < share]
 
 
 def _build(
