@@ -107,11 +107,11 @@ def test_neighbours_are_of_different_stars_and_never_the_signals_own(model):
     assert reference.star[own] not in stars_near(other, other.ephemeris)
 
 
-def test_a_reports_neighbours_come_from_the_multi_view_model(lc, signal):
-    report = lc.vet(**signal, refine=False)
-    expected = lc.to_vae_embedding(**signal, model="multiview").neighbors(4)
-    assert list(report.neighbors(4)["name"]) == list(expected["name"])
-    assert report.embedding.model == lkv.load_model().label
+@pytest.mark.parametrize(("options", "model"), [({}, "multiview"), ({"model": "s-vrae"}, "s-vrae")])
+def test_a_report_has_one_embedding(lc, signal, options, model):
+    report = lc.vet(**signal, **options)
+    assert report.embedding.model == report.neighborhood.model == lkv.load_model(model).label
+    assert list(report.neighbors()["name"]) == list(report.embedding.neighbors()["name"])
 
 
 def test_multi_view_files_keep_the_input_names_of_format_1(lc, signal):

@@ -15,6 +15,7 @@ from lightkurve_vae.networks.export import arguments, build  # noqa: E402
 from lightkurve_vae.networks.forest import Forest, _steps  # noqa: E402
 from lightkurve_vae.networks.layers import LogNorm  # noqa: E402
 from lightkurve_vae.training import loop  # noqa: E402
+from lightkurve_vae.training.degrade import degraded  # noqa: E402
 from lightkurve_vae.training.examples import Examples, passes_flags, read_example  # noqa: E402
 from lightkurve_vae.views.fold import fold  # noqa: E402
 
@@ -194,3 +195,12 @@ def test_the_command_line_trains(stars, tmp_path, capsys):
         == 0
     )
     assert lkv.load_model(tmp_path / "m.vae").label in capsys.readouterr().out
+
+
+def test_a_degraded_copy_is_the_same_dip_in_worse_photometry(lc):
+    folded, rng = fold(prepare(lc, lc.ephemeris), "lightkurve"), np.random.default_rng(0)
+    copies = [degraded(folded, rng) for _ in range(20)]
+    depths, snrs = np.transpose([(copy.dips.depth, copy.dips.snr) for copy in copies])
+    assert np.all((depths > 0.45 * folded.dips.depth) & (depths < 1.2 * folded.dips.depth))
+    assert 7 < snrs.min() < np.median(snrs) < 0.6 * folded.dips.snr
+    assert max(copy.signal.cadence for copy in copies) > 3 * folded.signal.cadence

@@ -40,7 +40,7 @@ def test_the_parts_are_those_of_the_single_methods(lc, signal):
     report = lc.vet(**signal, refine=False)
     assert report.likeness.lpp == lc.transit_likeness(**signal).lpp
     assert report.fit.radius_ratio == lc.fit_transit(**signal).radius_ratio
-    assert np.array_equal(report.embedding.mu, lc.to_vae_embedding(**signal).mu)
+    assert np.array_equal(report.embedding.mu, lc.to_vae_embedding(**signal, model="multiview").mu)
     assert lc.vet(**signal, detrend=None).likeness.detrend is None
 
 

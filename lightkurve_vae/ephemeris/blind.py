@@ -76,19 +76,22 @@ class Found(NamedTuple):
     tried: Scan
     fast: bool = False
     foreseen: bool = False
+    # What the search has measured of the signal already.
+    measured: Measurement | None = None
 
 
 def strongest(
-    curve: Curve, limits: Limits, detrend: str | None, progress: bool, fast: bool = False
+    curve: Curve, limits: Limits, detrend: str | None, progress: bool, fast: bool | None = None
 ) -> Found:
-    """``fast`` says that the star is already known to need the autoregression."""
+    """``fast`` says whether the star needs the autoregression, if that is known already."""
     peaks = find_peaks(curve.time, curve.flux, limits, progress)
     first = _best(peaks, curve, limits, detrend)
     if detrend is None or first.signal is None:
         return first
     significant = _chance(first.signal) <= DEFAULT.false_alarm_probability
     # Dips that fill the time may be the troughs of a pulsation too faint to spoil a trend.
-    if not (fast or (significant and fills_the_time(first.signal)) or varies_fast(first.signal)):
+    may_pulsate = significant and fills_the_time(first.signal)
+    if not (may_pulsate or (varies_fast(first.signal) if fast is None else fast)):
         return first
     # What was left of the star's variation may have outshone a transit, or been taken for one.
     time, flux = without_variation(first.signal)
@@ -105,7 +108,8 @@ def strongest(
         is_doubtful = chance > DEFAULT.false_alarm_probability
         is_doubtful |= same_body(second.signal, first.signal, first.signal.duration)
         if not (is_doubtful and significant and is_plainly_a_transit(first.signal, detrend)):
-            return Found(replace(second.signal, false_alarm_probability=chance), second.tried, True)
+            signal = replace(second.signal, false_alarm_probability=chance)
+            return second._replace(signal=signal, fast=True)
     return first._replace(fast=True, foreseen=could_be_foreseen(first.signal))
 
 
@@ -122,16 +126,18 @@ def _best(peaks: Peaks, curve: Curve, limits: Limits, detrend: str | None) -> Fo
             if not can_be_folded(signal):
                 continue
             doubtful = _DOUBTFUL[0] < found.statistic < _DOUBTFUL[1]
+            measured = Measurement(signal, detrend)
             if doubtful and rough.fold.dips.snr > DEFAULT.snr:
-                signal = with_second_look(signal, found.statistic, detrend)
+                signal = with_second_look(measured.fold, found.statistic)
             is_clear = rough.fold.dips.snr > _CLEAR_SNR and _chance(signal) <= limits.false_alarm
             if is_clear and not (is_sure and is_plain(rough)):
-                signal = settle(Measurement(signal, detrend), limits).signal
+                measured = settle(measured.at(signal), limits)
+                signal = measured.signal
         except ValueError:  # The fold has no data in transit, or none outside.
             continue
         what = "a single dip" if signal.single else f"a period of {signal.period:.6g} d"
         note = f"The ephemeris comes from a search, which found {what}."
-        return Found(replace(signal, warnings={"search": note}), tried)
+        return Found(replace(signal, warnings={"search": note}), tried, measured=measured)
     return Found(None, tried)
 
 

@@ -14,13 +14,12 @@ from ..views.fold import Fold, fold
 _ODDS_WEIGHT, _GLITCH_LOG_ODDS, _SECOND_LOOK_SNR = 1.3, 2.0, (6.0, 16.0)
 
 
-def with_second_look(signal: Signal, statistic: float, detrend: str | None) -> Signal:
+def with_second_look(folded: Fold, statistic: float) -> Signal:
     """The scan distrusts a few strong dips, as glitches give those. Their shape can clear them."""
-    folded = fold(signal, detrend)
     clearness = np.interp(folded.dips.snr, _SECOND_LOOK_SNR, (0, 1))
     if clearness:
         statistic += _ODDS_WEIGHT * clearness * max(_log_odds(folded) - _GLITCH_LOG_ODDS, 0)
-    return replace(signal, false_alarm_probability=false_alarm_probability(statistic))
+    return replace(folded.signal, false_alarm_probability=false_alarm_probability(statistic))
 
 
 def is_plainly_a_transit(signal: Signal, detrend: str) -> bool:

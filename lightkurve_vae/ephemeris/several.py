@@ -9,6 +9,7 @@ from ..inputs.signal import Signal
 from ..search.limits import Limits
 from ..search.periodogram import Periodogram
 from ..transit.aliases import shortest_period
+from ..transit.measurement import Measurement
 from .blind import can_be_folded, strongest
 from .matching import same_body
 
@@ -28,6 +29,7 @@ class Family(NamedTuple):
     signal: Signal
     periodogram: Periodogram
     cut: list[Signal]
+    measured: Measurement | None
 
     @property
     def foreseen(self) -> bool:
@@ -40,9 +42,10 @@ def find_signals(
 ) -> tuple[list[Family], Periodogram | None]:
     """The signals with a false-alarm probability below the limit, and the search that ended it."""
     families: list[Family] = []
-    remaining, fast = curve, False
+    remaining, fast = curve, None
     for _ in range(_SEARCHES_PER_SIGNAL * most):
-        signal, tried, fast, foreseen = strongest(remaining, limits, detrend, progress, fast)
+        found = strongest(remaining, limits, detrend, progress, fast)
+        signal, tried, fast, foreseen, measured = found
         chance = 1.0 if signal is None else signal.false_alarm_probability or 0.0
         peak = None if signal is None else signal.ephemeris
         periodogram = Periodogram.of(tried.period, tried.snr, chance, peak)
@@ -57,12 +60,12 @@ def find_signals(
         parent = next((one for one in families if _is_echo(signal, one.signal)), None)
         if foreseen:
             # Cutting these dips out would only break the model's chain of predictions.
-            own = [] if parent else [Family(signal, periodogram, [])]
+            own = [] if parent else [Family(signal, periodogram, [], measured)]
             return families + own, None
         if parent:
             parent.cut.append(signal)
         else:
-            families.append(Family(signal, periodogram, [signal]))
+            families.append(Family(signal, periodogram, [signal], measured))
         remaining = without(remaining, [signal])
         enough = max(_LEAST_LEFT * len(curve.time), MIN_POINTS)
         if len(families) == most or len(remaining.time) < enough:

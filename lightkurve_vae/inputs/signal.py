@@ -120,6 +120,12 @@ class Signal:
             position=position_in(self.curve.meta),
         )
 
+    def folds_like(self, other: "Signal") -> bool:
+        """Whether the two have the same data and the same ephemeris."""
+        mine, its = ((one.period, one.epoch, one.duration, one.epoch_err) for one in (self, other))
+        same_data = self.curve.flux is other.curve.flux and self.curve.meta is other.curve.meta
+        return same_data and mine == its and self.alignment is other.alignment
+
     def cycle(self, time: Floats) -> Ints:
         """The number of the nearest transit, counted from the epoch."""
         return np.rint((time - self.epoch) / self.period).astype(np.intp)

@@ -106,7 +106,8 @@ class MultiViewAutoencoder(nn.Module):
         mu, sigma = self.encode(*map(torch.cat, zip(own, worse, strict=True)))
         decoded = self.decode(mu + sigma * torch.randn_like(mu) if self.training else mu)
         misfit = self._misfit(decoded, *(torch.cat([x, x]) for x in own))
-        contrast = nn.functional.cross_entropy(-torch.cdist(*mu.chunk(2)).square(), rows)
+        distance = torch.cdist(mu[: len(rows)], mu[len(rows) :])
+        contrast = nn.functional.cross_entropy(-distance.square(), rows)
         total = misfit + kl_divergence(mu, sigma) + _CONTRAST_WEIGHT * contrast
         return total / 100 + self.decorrelation * self.correlation(mu)
 

@@ -90,7 +90,7 @@ class Autoregression:
         order = len(self.whitener) - 1
         opens, cells = np.pad(self.unbroken, (0, order)), np.arange(len(self.series))
         opened = np.cumsum(opens)
-        count = opened - np.pad(opened, (order + 1, 0))[: len(cells)]
+        count: Ints = opened - np.pad(opened, (order + 1, 0))[: len(cells)]
         first = np.minimum(cells - np.maximum.accumulate(cells * opens), order + 1 - count)
         return first, first + count
 

@@ -36,8 +36,10 @@ class Prediction:
 
     @cached_property
     def _rough(self) -> list[tuple[slice, Autoregression]]:
-        columns = self.values, self.known, self.run
-        tried = ((part, Autoregression.rough(*(x[part] for x in columns))) for part in self.parts)
+        tried = (
+            (part, Autoregression.rough(self.values[part], self.known[part], self.run[part]))
+            for part in self.parts
+        )
         return [(part, model) for part, model in tried if model]
 
     @cached_property

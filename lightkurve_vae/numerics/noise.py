@@ -11,6 +11,7 @@ from .arrays import (
     LEAST_NOISE,
     MAD_TO_SIGMA,
     Floats,
+    Ints,
     median,
     row_medians,
     run_starts,
@@ -21,7 +22,7 @@ from .arrays import (
 
 # This many windows know the red noise to a few percent.
 _WINDOWS = 2000
-_NEIGHBOUR_BLOCKS, _CLIP_SIGMA = 4, 3.5
+_NEIGHBOUR_BLOCKS, _SAMPLES_PER_BLOCK, _CLIP_SIGMA = 4, 8, 3.5
 _SPECTRUM_POINTS, _SPECTRA = 256, 16
 
 
@@ -53,7 +54,7 @@ def red_noise(time: Floats, values: Floats, width: float) -> float:
     # The windows start at set times, so that one point more or less changes only one of them.
     step = len(time) // _WINDOWS + 1
     if step == 1:
-        start = np.arange(len(time))
+        start: Ints = np.arange(len(time))
     else:
         spacing = 2 ** np.round(np.log2(step * median(np.diff(time[:100]))))
         start = run_starts(np.floor(time / spacing))
@@ -66,16 +67,20 @@ def red_noise(time: Floats, values: Floats, width: float) -> float:
 def local_noise(residual: Floats, block: int) -> Floats:
     """The scatter of about ``block`` points around each."""
     size = np.abs(residual)
-    half = (len(size) if len(size) < 2 * block else block) // 2
+    length = len(size) if len(size) < 2 * block else block
+    half = length // 2
 
     def running(statistic: Callable[[Floats, int], Floats], values: Floats, reach: int) -> Floats:
         return statistic(np.pad(values, reach, "reflect"), 2 * reach + 1)[2 * reach :]
 
-    rough = MAD_TO_SIGMA * running(bottleneck.move_median, size, half)
-    squares = np.minimum(size, _CLIP_SIGMA * rough) ** 2
+    table = np.pad(size, (0, -len(size) % length), "reflect").reshape(-1, length)
+    rough = MAD_TO_SIGMA * np.partition(table, half)[:, half, None]
+    squares = np.minimum(table, _CLIP_SIGMA * rough).ravel()[: len(size)] ** 2
     own = np.sqrt(running(bottleneck.move_mean, squares, half).clip(LEAST_NOISE**2))
     # A block keeps its neighbours' noise unless its own differs by more than chance.
-    usual = running(bottleneck.move_median, own, (2 * _NEIGHBOUR_BLOCKS + 1) * half)
-    chance = 1 + 1.5 / np.sqrt(2 * half + 1)
+    step = length // _SAMPLES_PER_BLOCK + 1
+    usual = running(bottleneck.move_median, own[::step], (2 * _NEIGHBOUR_BLOCKS + 1) * half // step)
+    usual = np.repeat(usual, step)[: len(size)]
+    chance = 1 + 1.5 / np.sqrt(length)
     # A block of filled-in values has no noise, and must not outweigh the real data.
     return np.maximum(np.clip(usual, own / chance, own * chance), median(own) / 10)

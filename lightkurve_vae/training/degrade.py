@@ -24,7 +24,7 @@ def degraded(folded: Fold, rng: np.random.Generator) -> Fold:
     signal = folded.signal
     for _ in range(_ATTEMPTS):
         most = np.clip(signal.duration / signal.cadence, 1, _MOST_MERGED)
-        curve = _coarser(signal.curve, rng.integers(int(most)) + 1, rng)
+        curve = _coarser(signal.curve, int(rng.integers(int(most))) + 1, rng)
         if not curve.is_fold and rng.random() < 0.5:
             length = int(rng.uniform(0, _LONGEST_GAP) * len(curve.time))
             curve = curve.without(rng.integers(len(curve.time) - length) + np.arange(length))

@@ -1,6 +1,7 @@
 """The data around a folded transit in narrow bins, to which its models are matched."""
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -39,8 +40,19 @@ class Bins:
     noise: float
 
 
+# The fit, the classifiers and the posterior all read them.
+_known: WeakKeyDictionary[Fold, dict[int, list[Bins]]] = WeakKeyDictionary()
+
+
 def narrow_bins(fold: Fold, spans: int = 1) -> list[Bins]:
     """One group of bins for each exposure time, in each of at least this many spans of time."""
+    known = _known.setdefault(fold, {})
+    if spans not in known:
+        known[spans] = _narrow_bins(fold, spans)
+    return known[spans]
+
+
+def _narrow_bins(fold: Fold, spans: int) -> list[Bins]:
     signal, curve = fold.signal, fold.signal.curve
     reach = max(REACH * signal.duration, (4 if curve.is_fold else 1) * signal.cadence)
     near = np.abs(fold.phase) < reach

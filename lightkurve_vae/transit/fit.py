@@ -119,7 +119,8 @@ def _errors(ridge: Ridge, best: Trials, star: Star) -> dict[str, float]:
     draws = draws._replace(x=draws.x.clip(LOWER, UPPER))
     drawn, centre = derived(draws), derived(best)
     misses = {name: np.abs(drawn[name] - centre[name]) for name in centre}
-    errors = {name: float(np.quantile(miss, _ONE_SIGMA)) for name, miss in misses.items()}
+    sigmas = np.quantile(list(misses.values()), _ONE_SIGMA, axis=1)
+    errors = dict(zip(misses, sigmas.tolist(), strict=True))
     weight = np.ones(_DRAWS)
     if known := star.solar_densities:
         sigmas = np.log(draws.orbit[1] / known.value) / np.hypot(known.share, ECCENTRIC_SPREAD)

@@ -31,7 +31,12 @@ class Measurement:
         self.folds = Folds(signal)
 
     def at(self, signal: Signal) -> "Measurement":
-        return Measurement(signal, self.detrend, self.star, self.fits)
+        """It keeps the folds and the fit, if they would come out the same."""
+        other = Measurement(signal, self.detrend, self.star, self.fits)
+        if signal.folds_like(self.signal):
+            other.folds = self.folds.relabelled(signal)
+            vars(other).update({k: v for k, v in vars(self).items() if k in ("solution", "events")})
+        return other
 
     @property
     def fold(self) -> Fold:

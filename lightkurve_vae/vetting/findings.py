@@ -118,12 +118,20 @@ class Findings(Result):
 
 
 def examine(
-    signal: Signal, methods: Methods, star: Star | None = None, stamps: tuple[Stamp, ...] = ()
+    signal: Signal,
+    methods: Methods,
+    star: Star | None = None,
+    stamps: tuple[Stamp, ...] = (),
+    earlier: Measurement | None = None,
 ) -> tuple[Findings, Measurement]:
-    """The findings, and the measurement at the ephemeris that they are for."""
+    """The findings, and the measurement at the ephemeris that they are for.
+
+    A search's ``earlier`` measurement saves work. It knew only the light curve's own star.
+    """
+    earlier = earlier if star is None else None
     star, wanted = chosen_star(star, signal.curve.meta), methods.results
     detrend = methods.lpp_detrend if wanted == ("likeness",) else methods.detrend
-    given = measured = Measurement(signal, detrend, star)
+    given = measured = earlier.at(signal) if earlier else Measurement(signal, detrend, star)
     parts: dict[str, Any] = {}
     thresholds, used = methods.thresholds, signal
     if methods.models_transit:

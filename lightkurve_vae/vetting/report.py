@@ -17,6 +17,7 @@ from ..inputs.star import Star
 from ..lpp.likeness import TransitLikeness
 from ..posterior.observed import Observed
 from ..thresholds import DEFAULT, Thresholds
+from ..transit.measurement import Measurement
 from ..transit.planet import Planet
 from ..transit.result import TransitFit
 from ..vae.embedding import Embedding
@@ -86,8 +87,9 @@ class Report(Findings, Saveable):
         methods: Methods,
         star: Star | None = None,
         stamps: tuple[Stamp, ...] = (),
+        earlier: Measurement | None = None,
     ) -> "Report":
-        findings, measured = examine(signal, methods, star, stamps)
+        findings, measured = examine(signal, methods, star, stamps, earlier)
         evidence, observed = Evidence.of(measured), Observed.of(measured)
         return cls(**vars(findings), prior=methods.prior, evidence=evidence, observed=observed)
 

@@ -43,9 +43,14 @@ def checked_limit(false_alarm_limit: float) -> float:
 
 
 def _vetted(
-    signal: Signal, limits: Limits, methods: Methods, star: Star | None, stamps: tuple[Stamp, ...]
+    signal: Signal,
+    earlier: Measurement | None,
+    limits: Limits,
+    methods: Methods,
+    star: Star | None,
+    stamps: tuple[Stamp, ...],
 ) -> Report:
-    report = Report.of(signal, methods, star, stamps)
+    report = Report.of(signal, methods, star, stamps, earlier)
     if report.verdict != WRONG_PERIOD or not methods.refine:
         return report
     # Without the other signals, the search's own period may prove to be a harmonic.
@@ -121,7 +126,8 @@ class System(Saveable, Sequence[Report]):
         vetted = []
         for one in found:
             try:
-                report = _vetted(alone(one, found, curve), limits, methods, star, stamps)
+                signal = alone(one, found, curve)
+                report = _vetted(signal, one.measured, limits, methods, star, stamps)
             except AnotherStar:
                 raise
             except ValueError as error:
@@ -134,7 +140,7 @@ class System(Saveable, Sequence[Report]):
                 vetted.append((report, one.periodogram))
         if found and not vetted:
             leftover = found[0].periodogram
-        rest = without(curve, [signal for one in found for signal in one.cut])
+        rest = without(curve, [cut for one in found for cut in one.cut])
         return cls._of(vetted, leftover, warnings, curve, searched._replace(curve=rest))
 
     @classmethod

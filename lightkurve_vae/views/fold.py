@@ -190,6 +190,12 @@ class Folds:
         self.signal = signal
         self._made: dict[str | None, Fold] = {}
 
+    def relabelled(self, signal: Signal) -> "Folds":
+        """For a signal that `folds_like` this one."""
+        folds = Folds(signal)
+        folds._made = {name: replace(made, signal=signal) for name, made in self._made.items()}
+        return folds
+
     def __getitem__(self, detrend: str | None) -> Fold:
         if detrend not in self._made:
             self._made[detrend] = fold(self.signal, detrend)

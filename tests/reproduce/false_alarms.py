@@ -94,7 +94,7 @@ def chances(data: DataFolder, splits: tuple[str, ...]) -> pd.DataFrame:
     for row, curve in bare_stars(data, splits):
         for kind, make in KINDS.items():
             null = make(curve, rng)
-            found, _, _, foreseen = strongest(
+            found, _, _, foreseen, _ = strongest(
                 null, Limits.of(null, None, None), "lightkurve", False
             )
             # What is left of a real signal is no false alarm, and nor is the star's own pulsation.
