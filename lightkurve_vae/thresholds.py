@@ -9,8 +9,8 @@ CHECK_NAMES = (
     *("odd_even", "odd_even_timing", "secondary", "radius", "density", "centroid", "pixels"),
 )
 _PROBABILITIES = (
-    *("false_alarm_probability", "p_transit", "p_planet_if_transit", "p_planet", "p_single"),
-    *("fpp", "nfpp"),
+    *("false_alarm_probability", "p_transit", "p_planet_if_transit", "p_planet"),
+    *("p_transit_to_pass", "fpp", "nfpp"),
 )
 
 
@@ -43,9 +43,10 @@ class Thresholds:
     p_transit, p_planet_if_transit : float
         Odds below these reject a signal with no failed check.
     p_planet : float
-        A planet candidate needs at least this.
-    p_single : float
-        A single transit needs at least this ``p_transit``.
+        A planet candidate needs at least this. It is under a half, since losing a planet costs
+        more than looking at an impostor.
+    p_transit_to_pass : float
+        A planet candidate or a single transit needs at least this ``p_transit``.
     fpp, nfpp : float
         A validated planet has false-positive probabilities below these (Giacalone et al. 2021).
     validated_radius, validated_snr : float
@@ -70,9 +71,9 @@ class Thresholds:
     pixels_sigma: float = 3.5
     false_alarm_probability: float = 0.03
     p_transit: float = 0.1
-    p_planet_if_transit: float = 0.1
-    p_planet: float = 0.5
-    p_single: float = 0.5
+    p_planet_if_transit: float = 0.05
+    p_planet: float = 0.3
+    p_transit_to_pass: float = 0.5
     fpp: float = 0.015
     nfpp: float = 0.001
     validated_radius: float = 8.0

@@ -35,11 +35,12 @@ def test_the_first_rule_that_applies_decides():
     assert verdict() == verdict("shape", "events", "timing") == "planet candidate"
     assert verdict("secondary", chance=0.04) == verdict("snr", transit=0.05) == "no signal"
     assert verdict("period", "odd_even", factor=2) == "wrong period"
-    assert verdict("snr", "pixels", transit=0.01) == verdict(planet=0.05) == "likely false positive"
+    assert verdict("snr", "pixels", transit=0.01) == verdict(planet=0.04) == "likely false positive"
     assert verdict("secondary", transit=0.05) == "not transit-like"
     assert {verdict(name, "period") for name in DEFAULT.rejecting} == {"likely false positive"}
     assert verdict("period", "events") == "single transit"
-    assert verdict("period", transit=0.3) == verdict(planet=0.4) == "inconclusive"
+    assert verdict("period", transit=0.3) == verdict(planet=0.25) == "inconclusive"
+    assert verdict(transit=0.45) == "inconclusive" and verdict(planet=0.35) == "planet candidate"
     assert verdict("density") == verdict("snr") == "inconclusive"
 
 

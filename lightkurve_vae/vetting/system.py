@@ -133,7 +133,9 @@ class System(Saveable, Sequence[Report]):
             except ValueError as error:
                 warnings.append(f"A peak at {one.signal.period:.6g} d could not be vetted. {error}")
                 continue
-            is_the_stars_own = one.foreseen and report.p_transit < methods.thresholds.p_single
+            is_the_stars_own = (
+                one.foreseen and report.p_transit < methods.thresholds.p_transit_to_pass
+            )
             # Who raises the limit asks to see the peaks that noise could give.
             was_asked_for = one.periodogram.false_alarm_probability > usual
             if was_asked_for or not (report.verdict == NO_SIGNAL or is_the_stars_own):

@@ -81,13 +81,18 @@ def rules(limits: Thresholds) -> list[Rule]:
         ),
         Rule(
             SINGLE,
-            f"Only one event dips, and `p_transit` is at least {limits.p_single:g}.",
-            lambda case: case.fails("period") and case.odds.transit >= limits.p_single,
+            f"Only one event dips, and `p_transit` is at least {limits.p_transit_to_pass:g}.",
+            lambda case: case.fails("period") and case.odds.transit >= limits.p_transit_to_pass,
         ),
         Rule(
             UNCLEAR,
-            f"`p_planet` is under {limits.p_planet:g}, or {any_of(limits.doubting)} fails.",
-            lambda case: case.odds.planet < limits.p_planet or case.fails(*limits.doubting),
+            f"`p_transit` is under {limits.p_transit_to_pass:g}, or `p_planet` is under "
+            f"{limits.p_planet:g}, or {any_of(limits.doubting)} fails.",
+            lambda case: (
+                case.odds.transit < limits.p_transit_to_pass
+                or case.odds.planet < limits.p_planet
+                or case.fails(*limits.doubting)
+            ),
             "The evidence is mixed (p_planet {odds.planet:.3f}).",
         ),
         Rule(

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lightkurve_vae.api import vet
+from lightkurve_vae.classifier.probabilities import Classifier
 from lightkurve_vae.numerics.rates import Rate
 from lightkurve_vae.vetting.verdict import CANDIDATE, FALSE_POSITIVE, NO_SIGNAL, NOT_A_TRANSIT
 
@@ -62,6 +63,20 @@ def evaluate(data: DataFolder, output: Output) -> None:
     output.table(
         "verdicts-probabilities",
         [_scores(name, groups[name]) for name in ("TESS, outside train", "Kepler, outside train")],
+    )
+    output.table(
+        "probabilities-cross-validation",
+        [
+            {
+                "Mission": name,
+                "Planets": scores["planets"],
+                "Others": scores["others"],
+                "Calibration error": scores["error"],
+                "By chance, up to": scores["by_chance"],
+            }
+            for name in ("TESS", "Kepler")
+            for scores in [Classifier.load().recipe["cross_validation"][name.lower()]]
+        ],
     )
     output.table("verdicts-checks", _failures(tess))
 

@@ -7,48 +7,24 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LogisticRegression
-from torch import Tensor, nn
+from torch import nn
 
 from lightkurve_vae.models.archive import Archive
 from lightkurve_vae.networks.classifier import Classifiers, Ensemble, ensemble_inputs
-from lightkurve_vae.networks.export import arguments, build, export
-from lightkurve_vae.networks.tensors import Batch
+from lightkurve_vae.networks.export import build, export
 from lightkurve_vae.numerics.arrays import Floats
 from lightkurve_vae.training.examples import Examples
-from lightkurve_vae.training.loop import Schedule, fit, in_batches
+from lightkurve_vae.training.loop import Schedule, fit
 from lightkurve_vae.views.warnings import scale_ranges
 
+from .calibration import calibration, cross_validation, log_odds
 from .labels import FOLD_SHARES, labelled, targets
 from .vetted import parts_by_star
 
-# In the calibration for ready-made folds, the two missions weigh the same.
-CATALOGUE_SHARES = {"kepler folds": 0.5, "qlp folds": 0.25, "spoc folds": 0.25}
 SCHEDULES = {
     "transit": Schedule(epochs=16, batch_size=128, rate=3e-3, weight_decay=0.1),
     "planet": Schedule(epochs=8, batch_size=128, rate=3e-3, weight_decay=0.1),
 }
-
-
-def calibration(module: Classifiers, validation: Examples) -> dict[str, dict[str, list[float]]]:
-    """Platt's slope and intercept for even prior odds, by the kind of input and the question."""
-    folds = validation[validation.metadata["product"].isin(CATALOGUE_SHARES)]
-    lines: dict[str, dict[str, list[float]]] = {"light curve": {}, "fold": {}}
-    for question in SCHEDULES:
-        ensemble = getattr(module, question).eval()
-        for kind, data in (
-            ("light curve", labelled(validation, question)),
-            ("fold", labelled(folds, question, CATALOGUE_SHARES)),
-        ):
-            line = LogisticRegression(C=100).fit(
-                _odds(ensemble, data), data["target"], data["weight"]
-            )
-            lines[kind][question] = [float(line.coef_[0, 0]), float(line.intercept_[0])]
-    return lines
-
-
-def _odds(ensemble: Ensemble, data: Batch) -> Tensor:
-    return in_batches(ensemble, arguments(ensemble.forward, data))
 
 
 def train_member(
@@ -87,7 +63,7 @@ def train_planet(
         alone.members = nn.ModuleList([member])
         grow_forest(alone, "planet", rest, seed)
         unseen = ensemble_inputs(vetted[part == number].inputs, "planet")
-        odds[part == number] = _odds(alone.eval(), unseen)[:, 0].numpy()
+        odds[part == number] = log_odds(alone, unseen)[:, 0].numpy()
     return odds
 
 
@@ -115,14 +91,14 @@ def save_classifiers(
     record: dict[str, Any],
 ) -> None:
     known = targets(training.metadata, "planet").notna()
-    lines = calibration(module, validation)
     recipe = {
         "content": "classifier",
         "name": path.stem,
         "settings": module.settings,
         "schedule": {question: asdict(schedule) for question, schedule in SCHEDULES.items()},
         "shares": FOLD_SHARES,
-        "calibration": lines,
+        "calibration": calibration(module, validation, signals),
+        "cross_validation": cross_validation(signals),
         "ranges": scale_ranges(training.metadata.scales[known]),
     }
     Archive(recipe | record, blobs=export(module, training.inputs)).save(path)

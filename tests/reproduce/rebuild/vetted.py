@@ -29,10 +29,7 @@ def _vetted(data: DataFolder) -> Iterator[Example]:
             signal = prepare(data.survey_curve(row.star), survey_ephemeris(row))
             found, measured = examine(signal, methods)
             if found.tests.present:
-                known = row._asdict() | {
-                    "position": position_by(found.checks),
-                    "flags": found.flags,
-                }
+                known = row._asdict() | {"position": position_by(found.checks)}
                 yield classifier_inputs(measured.fold, found.star), known
 
 
