@@ -12,16 +12,17 @@ from .losses import LatentCorrelation, kl_divergence
 
 _SIZES = [COARSE_BINS, 2 * LOCAL_BINS, 4]
 # The likelihood's floors in depths: for a bin, and for one at phase 0.5, where eclipses are faint.
-_BIN_ERROR, _SECONDARY_ERROR = 0.02, 0.005
+_BIN_ERROR, _SECONDARY_ERROR = 0.015, 0.003
 # Those for the period, the duration and the depth, in their standard deviations.
-_SCALE_ERRORS = (0.1, 0.1, 0.2)
+_SCALE_ERRORS = (0.05, 0.05, 0.1)
 _FREEDOM = 10.0
 # The global view mostly repeats what the local ones show better.
 _GLOBAL_WEIGHT = 0.4
 # The transit's own shape counts for more than its flanks, which show the detrender's faults.
-_LOCAL_WEIGHTS = np.where(np.abs(LOCAL_GRID) < 0.7, 2.0, 0.5)
-# Of the term by which each signal must tell its own copy from those of the others.
-_CONTRAST_WEIGHT = 10.0
+_LOCAL_WEIGHTS = np.where(np.abs(LOCAL_GRID) < 0.7, 2.0, 1.0)
+# Of the term by which each signal must tell its own copy from those of the others. More would
+# steady the embedding further, at the cost of the shape that tells planets from binaries.
+_CONTRAST_WEIGHT = 6.0
 
 
 class MultiViewAutoencoder(nn.Module):
