@@ -40,6 +40,11 @@ def find_drift(fold: Fold) -> Drift | None:
     if (boxes := box_sums(fold, _REACH_IN_DURATIONS, _SPANS)) is None:
         return None
     cycles, dimming, weight, step, reach = boxes
+    given = float(_power(dimming[:, reach].sum(), weight[:, reach].sum()))
+    needed = max(DEFAULT.snr**2, given * (1 + _LEAST_RELATIVE_GAIN) + _LEAST_GAIN)
+    # No line can do better than the best shift of each span.
+    if _power(dimming, weight).max(1).sum() <= needed:
+        return None
     length = max(float(np.ptp(cycles)), 1.0)
     shifts = np.arange(-reach, reach + 1)
     early, late = np.tile(shifts, len(shifts)), np.repeat(shifts, len(shifts))
@@ -53,8 +58,6 @@ def find_drift(fold: Fold) -> Drift | None:
 
     summed, count = dimming.sum(0), weight.sum(0)
     power = _power(summed, count)
-    given = float(power[(early == 0) & (late == 0)][0])
-    needed = max(DEFAULT.snr**2, given * (1 + _LEAST_RELATIVE_GAIN) + _LEAST_GAIN)
     needed = max(needed, OVER_CRESTS * _power(-summed, count).max())
     # At the edge of the range, the true dip may lie further still.
     allowed = (power > needed) & (np.maximum(np.abs(early), np.abs(late)) < reach)

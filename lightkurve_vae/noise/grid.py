@@ -123,17 +123,18 @@ def lay_out(signal: Signal, segments: Segments, hidden: Bools, cell: float = 0.0
     shift = start - 0.5 + (0.5 + skipped - slots[segments.first]) / per_cell
     position = slots / segments.per_point(per_cell) + segments.per_point(shift)
 
-    size, shown = int(length.sum()), ~hidden
-    shown_at, shown_flux = position[shown], signal.curve.flux[shown]
-    index = (shown_at + 0.5).astype(np.intp)
-    count, total = np.bincount(index, minlength=size), np.bincount(index, shown_flux, size)
+    size, index = int(length.sum()), (position + 0.5).astype(np.intp)
+    index[hidden] = size  # one cell more, which is then left off
+    count, total, centre = (
+        np.bincount(index, values, size + 1)[:size]
+        for values in (None, signal.curve.flux, position)
+    )
     lengths = length.astype(np.intp)
     in_segment, counted = (np.add.reduceat(x, np.cumsum(lengths) - lengths) for x in (total, count))
     level = in_segment / np.where(in_segment > 0, counted, np.nan)
-    segment, divisor = np.repeat(np.arange(len(length)), lengths), np.maximum(count, 1)
+    segment, divisor = np.repeat(np.arange(len(length)), lengths), np.maximum(count, 1.0)
     flux = total / divisor * np.repeat(np.nan_to_num(1 / level, nan=1.0), lengths)
-    centre = np.bincount(index, shown_at, size) / divisor
-    return TimeGrid(position, centre, flux, count, segment, level, per_duration)
+    return TimeGrid(position, centre / divisor, flux, count, segment, level, per_duration)
 
 
 def without_spikes(grid: TimeGrid) -> TimeGrid:

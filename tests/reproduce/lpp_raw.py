@@ -13,6 +13,7 @@ from lightkurve_vae.lpp.likeness import TransitLikeness
 from lightkurve_vae.lpp.map import LPPMap
 from lightkurve_vae.numerics.rates import Rate
 from lightkurve_vae.simulation.plots import plot_completeness
+from lightkurve_vae.views.dips import NoDataInTransit
 from lightkurve_vae.views.fold import fold
 
 from . import raw
@@ -25,7 +26,10 @@ DETRENDERS = ("median", "penalized")
 
 
 def passes(signal: Signal, detrend: str = "median", lpp_map: LPPMap | str = "kepler") -> bool:
-    return TransitLikeness.of(fold(signal, detrend), LPPMap.load(lpp_map)).is_transit_like
+    try:
+        return TransitLikeness.of(fold(signal, detrend), LPPMap.load(lpp_map)).is_transit_like
+    except NoDataInTransit:  # All of its transits lie in spoiled data.
+        return False
 
 
 def evaluate(data: DataFolder, output: Output) -> None:
