@@ -31,6 +31,8 @@ from .settle import is_plain, settle
 _CLEAR_SNR = 12.0
 # Below these statistics no second look could save a peak, and above them none is needed.
 _DOUBTFUL = (-1.0, 8.0)
+# A lone search does not settle a peak that noise would give more often than this.
+_WORTH_SETTLING = 0.1
 # Hiding the deepest dips from the autoregression makes those of noise stand out too. In inverted
 # and scrambled curves, its peaks reach each height about this many times as often.
 _FALSE_ALARMS_WHEN_FAST = 8.0
@@ -55,7 +57,7 @@ def search(
     progress: bool,
 ) -> Signal:
     """The strongest dip, real or not. ``flat`` means that the curve needs no detrending."""
-    limits = Limits.of(curve, shortest, longest)
+    limits = replace(Limits.of(curve, shortest, longest), false_alarm=_WORTH_SETTLING)
     signal = strongest(curve, limits, None if flat else "lightkurve", progress).signal
     if signal is None:
         raise ValueError(
@@ -98,8 +100,10 @@ def strongest(
     if len(time) < MIN_POINTS:
         return first
     second = _best(find_peaks(time, flux, limits, progress), curve, limits, detrend)
-    # Of two doubtful peaks, the one under the better model of the star is preferred.
-    limit = max(DEFAULT.false_alarm_probability, _FALSE_ALARMS_WHEN_FAST * _chance(first.signal))
+    # The better model of the star may overturn a significant peak. Of two doubtful ones, the less
+    # doubtful is kept.
+    limit = _chance(first.signal) * (_FALSE_ALARMS_WHEN_FAST if significant else 1)
+    limit = max(DEFAULT.false_alarm_probability, limit)
     if second.signal and _chance(second.signal) <= limit and not fills_the_time(second.signal):
         chance = min(_FALSE_ALARMS_WHEN_FAST * _chance(second.signal), 1.0)
         if np.isclose(second.signal.period, first.signal.period, rtol=_SAME_PERIOD):

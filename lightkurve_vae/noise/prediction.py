@@ -44,10 +44,10 @@ class Prediction:
 
     @cached_property
     def expected_variance(self) -> float:
-        """The least that a rough model expects of itself."""
+        """What the typical rough model expects of itself."""
         hole = self.length, self.inner
-        expected = (model.hole_variance(self.known[part], *hole) for part, model in self._rough)
-        return min(expected, default=np.inf)
+        expected = [model.hole_variance(self.known[part], *hole) for part, model in self._rough]
+        return float(np.median(expected)) if expected else np.inf
 
     @cached_property
     def refined(self) -> tuple[Floats, float]:
