@@ -46,7 +46,7 @@ class Thresholds:
         A planet candidate needs at least this. It is under a half, since losing a planet costs
         more than looking at an impostor.
     p_transit_to_pass : float
-        A planet candidate or a single transit needs at least this ``p_transit``.
+        From this ``p_transit`` a dip counts as real, as a candidate or a single transit must.
     fpp, nfpp : float
         A validated planet has false-positive probabilities below these (Giacalone et al. 2021).
     validated_radius, validated_snr : float

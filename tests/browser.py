@@ -21,7 +21,7 @@ def opened(url, **settings):
         browser, errors = playwright.chromium.launch(executable_path=CHROMIUM), []
         page = browser.new_context(offline=True, **settings).new_page()
         page.set_default_timeout(20_000)
-        page.on("pageerror", errors.append)
+        page.on("pageerror", lambda error: errors.append(error))
         page.goto(url)
         yield page
         browser.close()

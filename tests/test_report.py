@@ -86,7 +86,7 @@ def test_a_wrong_period_gets_the_right_one_and_noise_gets_no_planet(reports):
 def test_warnings_about_the_star_come_before_those_about_a_model():
     star = lkv.simulate(period=0.9, depth=0.9, impact=0, **QUICK)
     star.meta["RADIUS"] = -1.0
-    text = star.vet(star.ephemeris).to_text()
+    text = star.vet(star.ephemeris, model="s-vrae").to_text()
     assert text.index("Stellar values") < text.index("outside the range")
 
 

@@ -41,6 +41,7 @@ def test_the_first_rule_that_applies_decides():
     assert verdict("period", "events") == "single transit"
     assert verdict("period", transit=0.3) == verdict(planet=0.25) == "inconclusive"
     assert verdict(transit=0.45) == "inconclusive" and verdict(planet=0.35) == "planet candidate"
+    assert verdict(transit=0.2, planet=0.01) == "inconclusive"
     assert verdict("density") == verdict("snr") == "inconclusive"
 
 

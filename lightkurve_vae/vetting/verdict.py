@@ -75,8 +75,12 @@ def rules(limits: Thresholds) -> list[Rule]:
         ),
         Rule(
             FALSE_POSITIVE,
-            f"`p_planet_if_transit` is under {limits.p_planet_if_transit:g}.",
-            lambda case: case.odds.planet_if_transit < limits.p_planet_if_transit,
+            f"`p_transit` is at least {limits.p_transit_to_pass:g}, and `p_planet_if_transit` is "
+            f"under {limits.p_planet_if_transit:g}.",
+            lambda case: (
+                case.odds.transit >= limits.p_transit_to_pass
+                and case.odds.planet_if_transit < limits.p_planet_if_transit
+            ),
             "It is far more like false positives than like planets (p_planet {odds.planet:.3f}).",
         ),
         Rule(

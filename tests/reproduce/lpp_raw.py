@@ -22,7 +22,7 @@ from .lpp_folds import nasa_map
 from .output import Output
 from .rebuild.synthetic import inverted
 
-DETRENDERS = ("median", "penalized")
+DETRENDERS = ("adaptive-median", "median", "penalized")
 
 
 def passes(signal: Signal, detrend: str = "median", lpp_map: LPPMap | str = "kepler") -> bool:
